@@ -1,8 +1,8 @@
 """What passes between a turn and a model, local or remote."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from stargrove.progress import Progress
 from stargrove.store.preferences import require_between
@@ -13,6 +13,7 @@ Ending = Literal["complete", "length", "stopped", "failed", "interrupted"]
 # Receipts replay these words, so a change to them needs a second version beside the first.
 RECALL_OPENING = "Notes from our earlier conversations. Use them only where they matter:"
 RECALL_CLOSING = "(End of notes. My message follows.)"
+ROUND_BREAK = "\n\n"
 
 
 def estimate_tokens(text: str) -> int:
@@ -65,13 +66,71 @@ class Delta:
 
 
 @dataclass(frozen=True)
+class Note:
+    """Text that stands before the message at `depth`. A `lasting` one outlives that message."""
+
+    depth: int
+    part: Part
+    lasting: bool = False
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """`parameters` is the JSON Schema of an object."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`arguments` is JSON text, or whatever the model wrote if that could not be read."""
+
+    name: str
+    arguments: str = "{}"
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call: ToolCall
+    parts: tuple[Part, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Calls:
+    """Ends a round in which the model called tools.
+
+    `carried` is JSON that the provider needs back in the next round, such as signed reasoning.
+    """
+
+    calls: tuple[ToolCall, ...]
+    carried: str = ""
+
+
+@dataclass(frozen=True)
+class Round:
+    """What the model said before it called tools in this turn, and what they gave back."""
+
+    said: str
+    results: tuple[ToolResult, ...]
+    carried: str = ""
+
+
+@dataclass(frozen=True)
 class Prompt:
     """`history` has one part a message, after `left_out` older ones. The `omitted` ones are blank.
 
     `begun` is the start of an answer that the model is to carry on, or `begun_reasoning` if it
     was cut off before that. Reasoning never goes to a remote model.
 
-    `recalled` goes inside the last message, and in no later prompt, so the beginning stays stable.
+    `insights`, `recalled` and `rounds` are in no later prompt, so the beginning stays stable.
+    Unless it `may_call`, the model must answer in words, though the `tools` are still described.
     """
 
     system: Part
@@ -81,6 +140,11 @@ class Prompt:
     begun: Part | None = None
     begun_reasoning: str = ""
     recalled: tuple[Part, ...] = ()
+    notes: tuple[Note, ...] = ()
+    insights: tuple[Part, ...] = ()
+    tools: tuple[ToolSpec, ...] = ()
+    rounds: tuple[Round, ...] = ()
+    may_call: bool = True
 
     @property
     def recall_text(self) -> str:
@@ -88,8 +152,20 @@ class Prompt:
         return "\n".join([RECALL_OPENING, *lines, RECALL_CLOSING]) if lines else ""
 
     def followed_by(self, role: Role, text: str) -> Self:
-        history = (*self.history, Part(role, text))
-        return replace(self, history=history, begun=None, begun_reasoning="", recalled=())
+        return replace(
+            self,
+            history=(*self.history, Part(role, text)),
+            begun=None,
+            begun_reasoning="",
+            recalled=(),
+            insights=(),
+            rounds=(),
+        )
+
+    def answered_with(self, text: str) -> Self:
+        """As the next turn will show it: one answer, without its calls."""
+        said = [*(each.said for each in self.rounds), text]
+        return self.followed_by("assistant", ROUND_BREAK.join(filter(None, said)))
 
     def without_first(self, count: int) -> Self:
         return replace(self, history=self.history[count:], left_out=self.left_out + count)
@@ -98,18 +174,81 @@ class Prompt:
         history = tuple(
             replace(p, text="") if p.source_id in source_ids else p for p in self.history
         )
-        return replace(self, history=history, omitted=(*self.omitted, *source_ids))
+        omitted = tuple(dict.fromkeys((*self.omitted, *source_ids)))
+        return replace(self, history=history, omitted=omitted)
+
+    def in_order(self) -> Iterator[tuple[str, Part]]:
+        """Each part up to the question, as it is sent, with what kind of part it is."""
+        yield "system", self.system
+        notes: dict[int, list[Part]] = {}
+        for note in self.notes:
+            if note.lasting or note.depth >= self.left_out:
+                notes.setdefault(max(note.depth - self.left_out, 0), []).append(note.part)
+        for place, part in enumerate(self.history):
+            yield from (("note", note) for note in notes.get(place, ()))
+            if place == len(self.history) - 1:
+                yield from (("insight", insight) for insight in self.insights)
+                yield "recall", Part("user", self.recall_text)
+            yield part.role, part
 
     def as_messages(self) -> list[dict[str, str]]:
-        """Roles alternate, as many templates and providers insist, and nothing is empty."""
+        """Up to the question. Roles alternate, as many templates insist, and nothing is empty."""
         runs: list[tuple[str, list[str]]] = []
-        recall = Part("user", self.recall_text)
-        for part in (self.system, *self.history[:-1], recall, *self.history[-1:]):
+        for _, part in self.in_order():
             if part.text.strip():
                 if not runs or runs[-1][0] != part.role:
                     runs.append((part.role, []))
                 runs[-1][1].append(part.text)
         return [{"role": role, "content": "\n\n".join(texts)} for role, texts in runs]
+
+    def round_messages(self) -> list[dict[str, Any]]:
+        """What follows the question, in OpenAI's form."""
+        messages: list[dict[str, Any]] = []
+        for each in self.rounds:
+            calls = [
+                {
+                    "id": c.id,
+                    "type": "function",
+                    "function": {"name": c.name, "arguments": c.arguments},
+                }
+                for c in (result.call for result in each.results)
+            ]
+            messages.append({"role": "assistant", "content": each.said, "tool_calls": calls})
+            messages += [
+                {"role": "tool", "tool_call_id": r.call.id, "name": r.call.name, "content": r.text}
+                for r in each.results
+            ]
+        return messages
+
+    def tool_schemas(self) -> list[dict[str, Any]]:
+        """In OpenAI's form."""
+        return [{"type": "function", "function": asdict(tool)} for tool in self.tools]
+
+    def with_each_part(self, change: Callable[[Part], Part]) -> Self:
+        """Every part that has a source, in a fixed order."""
+
+        def changed(each: Round) -> Round:
+            results = (replace(r, parts=tuple(map(change, r.parts))) for r in each.results)
+            return replace(each, results=tuple(results))
+
+        return replace(
+            self,
+            system=change(self.system),
+            notes=tuple(replace(note, part=change(note.part)) for note in self.notes),
+            history=tuple(map(change, self.history)),
+            insights=tuple(map(change, self.insights)),
+            recalled=tuple(map(change, self.recalled)),
+            rounds=tuple(map(changed, self.rounds)),
+            begun=self.begun and change(self.begun),
+        )
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What a model is known to do. None is unknown."""
+
+    calls_tools: bool = False
+    context_length: int | None = None
 
 
 @dataclass(frozen=True)
@@ -124,4 +263,5 @@ class Usage:
     omitted: tuple[str, ...] = ()
 
 
-OnEvent = Callable[[Delta | Usage | Progress], None]
+AnswerEvent = Delta | Usage | Progress | Calls
+OnEvent = Callable[[AnswerEvent], None]

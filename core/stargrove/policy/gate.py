@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from itertools import islice
+from dataclasses import replace
 
 from stargrove.models.exchange import Ending, ModelSettings, OnEvent, Part, Prompt
 from stargrove.models.remote.client import RemoteClient
@@ -31,15 +31,15 @@ class Gate:
         on_event: OnEvent,
         stop: threading.Event,
     ) -> Ending:
-        begun = [prompt.begun] if prompt.begun else []
-        parts = iter(self._screen([prompt.system, *prompt.history, *prompt.recalled, *begun]))
-        screened = Prompt(
-            next(parts),
-            tuple(islice(parts, len(prompt.history))),
-            prompt.left_out,
-            recalled=tuple(islice(parts, len(prompt.recalled))),
-            begun=next(parts, None),
-        )
+        parts: list[Part] = []
+
+        def collect(part: Part) -> Part:
+            parts.append(part)
+            return part
+
+        prompt.with_each_part(collect)
+        admitted = iter(self._screen(parts))
+        screened = replace(prompt.with_each_part(lambda _: next(admitted)), begun_reasoning="")
         return self._client.answer(model, screened, settings, on_event, stop)
 
     def embed(self, model: str, parts: Sequence[Part], stop: threading.Event) -> list[list[float]]:

@@ -10,7 +10,15 @@ from typing import Any
 
 from stargrove.children import Call, Child, ChildDied
 from stargrove.errors import Cancelled, ModelError, StorageError
-from stargrove.models.exchange import Delta, Ending, ModelSettings, OnEvent, Prompt, Usage, overlay
+from stargrove.models.exchange import (
+    AnswerEvent,
+    Delta,
+    Ending,
+    ModelSettings,
+    OnEvent,
+    Prompt,
+    overlay,
+)
 from stargrove.models.library.shelf import ModelFile
 from stargrove.models.local import hardware
 from stargrove.models.local.orders import CacheLimits, Load, Order
@@ -77,7 +85,7 @@ class LocalRuntime:
         written = [prompt.begun.text] if prompt.begun else []
         began: list[float] = []
 
-        def relay(event: Delta | Usage | Progress) -> None:
+        def relay(event: AnswerEvent) -> None:
             if isinstance(event, Delta):
                 written.append(event.text)
             elif isinstance(event, Progress) and event.stage == "reading":
