@@ -1,8 +1,10 @@
 """A model provider that says what a test tells it to, in four dialects."""
 
+import itertools
 import json
 import select
 import threading
+import uuid
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 
@@ -14,6 +16,23 @@ STALL, CUT, END_QUIETLY = object(), object(), object()
 @dataclass
 class Thought:
     text: str
+    signature: str = ""
+
+
+@dataclass
+class Call:
+    """A piece of a reply. `arguments` that are text go as they are, so they may be malformed."""
+
+    name: str
+    arguments: dict | str = field(default_factory=dict)
+    id: str = field(default_factory=lambda: f"call_{uuid.uuid4().hex[:8]}")
+    signature: str = ""
+
+    @property
+    def bits(self):
+        text = self.arguments
+        text = text if isinstance(text, str) else json.dumps(text, ensure_ascii=False)
+        return [text[at : at + 7] for at in range(0, len(text), 7)]
 
 
 @dataclass
@@ -23,6 +42,11 @@ class Reply:
     status: int = 200
     error: str = "Refused."
     headers: dict = field(default_factory=dict)
+
+    @property
+    def reason(self):
+        has_calls = any(isinstance(piece, Call) for piece in self.pieces)
+        return "tool_calls" if has_calls and self.finish == "stop" else self.finish
 
 
 class Provider(Loopback):
@@ -35,6 +59,10 @@ class Provider(Loopback):
     def will_say(self, *pieces, **options):
         self.replies.append(Reply(list(pieces), **options))
 
+    def will_call(self, name, /, **arguments):
+        """For words first, or several calls at once, give `will_say` a `Call` for each."""
+        self.will_say(Call(name, arguments))
+
     def will_refuse(self, status, **options):
         self.replies.append(Reply(status=status, **options))
 
@@ -44,7 +72,7 @@ class Provider(Loopback):
 
     @property
     def last_prompt(self):
-        return [(m["role"], m["content"]) for m in self.chats[-1].body["messages"]]
+        return [(m["role"], m.get("content")) for m in self.chats[-1].body["messages"]]
 
     def respond(self, request):
         if self.key and self.key not in str(request.headers):
@@ -93,7 +121,7 @@ class Provider(Loopback):
             else:
                 send(piece_event(piece))
         else:
-            send(closing)
+            send(closing())
         send("")
 
 
@@ -114,52 +142,107 @@ def _event(value):
 def _dialect(request, reply):
     """What opens a stream, how a piece is sent, and what closes it. Usage is 100 in and 20 out."""
     if request.path.endswith("/messages"):
-
-        def typed(kind, **fields):
-            return f"event: {kind}\n{_event({'type': kind, **fields})}"
-
-        usage = {"input_tokens": 100, "output_tokens": 1}
-        message = {"id": "m", "role": "assistant", "model": "m", "content": [], "usage": usage}
-        return (
-            typed("message_start", message=message)
-            + typed("content_block_start", index=0, content_block={"type": "text", "text": ""}),
-            lambda text: typed(
-                "content_block_delta", index=0, delta={"type": "text_delta", "text": text}
-            ),
-            typed("content_block_stop", index=0)
-            + typed("message_delta", delta={"stop_reason": "end_turn"}, usage={"output_tokens": 20})
-            + typed("message_stop"),
-        )
+        return _anthropic(reply)
     if "streamGenerateContent" in request.path:
+        return _gemini(reply)
+    return _ollama(reply) if request.path == "/api/chat" else _openai(reply)
 
-        def candidate(text, **fields):
-            return [{"content": {"role": "model", "parts": [{"text": text}]}, "index": 0, **fields}]
 
-        usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
-        last = {"candidates": candidate("", finishReason="STOP"), "usageMetadata": usage}
-        return "", lambda text: _event({"candidates": candidate(text)}), _event(last)
-    if request.path == "/api/chat":
+def _anthropic(reply):
+    blocks = []
 
-        def line(text, **fields):
-            message = {"role": "assistant", "content": text}
-            return json.dumps({"model": "m", "message": message, "done": False, **fields}) + "\n"
+    def typed(kind, **fields):
+        return f"event: {kind}\n{_event({'type': kind, **fields})}"
 
-        return (
-            "",
-            line,
-            line("", done=True, done_reason="stop", prompt_eval_count=100, eval_count=20),
-        )
+    def stop():
+        return typed("content_block_stop", index=len(blocks) - 1) if blocks else ""
+
+    def start(kind, **fields):
+        before = stop()
+        blocks.append(kind)
+        block = {"type": kind, **fields}
+        return before + typed("content_block_start", index=len(blocks) - 1, content_block=block)
+
+    def more(kind, **fields):
+        return typed("content_block_delta", index=len(blocks) - 1, delta={"type": kind, **fields})
+
+    def piece_event(piece):
+        if isinstance(piece, Call):
+            opening = start("tool_use", id=piece.id, name=piece.name, input={})
+            return opening + "".join(more("input_json_delta", partial_json=f) for f in piece.bits)
+        if isinstance(piece, Thought):
+            opening = "" if blocks[-1:] == ["thinking"] else start("thinking", thinking="")
+            events = opening + more("thinking_delta", thinking=piece.text)
+            return events + (piece.signature and more("signature_delta", signature=piece.signature))
+        opening = "" if blocks[-1:] == ["text"] else start("text", text="")
+        return opening + more("text_delta", text=piece)
+
+    def closing():
+        reason = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
+        delta = {"stop_reason": reason[reply.reason]}
+        ending = typed("message_delta", delta=delta, usage={"output_tokens": 20})
+        return stop() + ending + typed("message_stop")
+
+    usage = {"input_tokens": 100, "output_tokens": 1}
+    message = {"id": "m", "role": "assistant", "model": "m", "content": [], "usage": usage}
+    return typed("message_start", message=message), piece_event, closing
+
+
+def _gemini(reply):
+    def candidate(part, **fields):
+        return [{"content": {"role": "model", "parts": [part]}, "index": 0, **fields}]
+
+    def piece_event(piece):
+        if isinstance(piece, Call):
+            part = {"functionCall": {"name": piece.name, "args": piece.arguments}}
+            part |= {"thoughtSignature": piece.signature} if piece.signature else {}
+        elif isinstance(piece, Thought):
+            part = {"text": piece.text, "thought": True}
+        else:
+            part = {"text": piece}
+        return _event({"candidates": candidate(part)})
+
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
+    reason = {"stop": "STOP", "length": "MAX_TOKENS"}.get(reply.finish, reply.finish)
+    last = {"candidates": candidate({"text": ""}, finishReason=reason), "usageMetadata": usage}
+    return "", piece_event, lambda: _event(last)
+
+
+def _ollama(reply):
+    def line(said, **fields):
+        message = {"role": "assistant", "content": "", **said}
+        return json.dumps({"model": "m", "message": message, "done": False, **fields}) + "\n"
+
+    def piece_event(piece):
+        if isinstance(piece, Call):
+            function = {"name": piece.name, "arguments": piece.arguments}
+            return line({"tool_calls": [{"function": function}]})
+        return line({"thinking": piece.text} if isinstance(piece, Thought) else {"content": piece})
+
+    last = line({}, done=True, done_reason=reply.finish, prompt_eval_count=100, eval_count=20)
+    return "", piece_event, lambda: last
+
+
+def _openai(reply):
+    indexes = itertools.count()
 
     def chunk(choices, **fields):
         head = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m"}
         return _event({**head, "choices": choices, **fields})
 
-    def piece_event(piece):
-        delta = (
-            {"reasoning_content": piece.text} if isinstance(piece, Thought) else {"content": piece}
-        )
+    def more(**delta):
         return chunk([{"index": 0, "delta": delta, "finish_reason": None}])
 
+    def piece_event(piece):
+        if isinstance(piece, Call):
+            first = {"id": piece.id, "type": "function", "function": {"name": piece.name}}
+            bits = [first, *({"function": {"arguments": bit}} for bit in piece.bits)]
+            index = next(indexes)
+            return "".join(more(tool_calls=[{"index": index, **bit}]) for bit in bits)
+        if isinstance(piece, Thought):
+            return more(reasoning_content=piece.text)
+        return more(**piece) if isinstance(piece, dict) else more(content=piece)
+
     usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
-    finish = chunk([{"index": 0, "delta": {}, "finish_reason": reply.finish}])
-    return "", piece_event, finish + chunk([], usage=usage) + "data: [DONE]\n\n"
+    finish = chunk([{"index": 0, "delta": {}, "finish_reason": reply.reason}])
+    return "", piece_event, lambda: finish + chunk([], usage=usage) + "data: [DONE]\n\n"

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from stargrove.models.exchange import Ending, ModelSettings, OnEvent, Part, Prompt
+from stargrove.models.exchange import Abilities, Ending, ModelSettings, OnEvent, Part, Prompt
 from stargrove.models.remote.client import RemoteClient
 from stargrove.models.remote.directory import Directory
 from stargrove.store.preferences import PreferenceStore
@@ -41,6 +41,10 @@ class Gate:
         admitted = iter(self._screen(parts))
         screened = replace(prompt.with_each_part(lambda _: next(admitted)), begun_reasoning="")
         return self._client.answer(model, screened, settings, on_event, stop)
+
+    def abilities(self, model: str, stop: threading.Event) -> Abilities:
+        """Nothing is sent, but the first answer waits for LiteLLM to start."""
+        return self._client.abilities(model, stop)
 
     def embed(self, model: str, parts: Sequence[Part], stop: threading.Event) -> list[list[float]]:
         return self._client.embed(model, [part.text for part in self._screen(parts)], stop)

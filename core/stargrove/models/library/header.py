@@ -7,7 +7,7 @@ skips them, and never hands an unchecked file to llama.cpp.
 import math
 import mmap
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ NUMBER_FORMATS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", s
 STRING, ARRAY = 8, 9
 LONGEST_KEPT_ARRAY = 1024
 LONGEST_KEPT_STRING = 256
+LONGEST_TEMPLATE = 200_000
+TEMPLATE_KEY = "tokenizer.chat_template"
 MOST_ENTRIES = 100_000
 MOST_STRINGS = 5_000_000
 COMPUTE_BYTES = 200 * 10**6
@@ -32,6 +34,8 @@ class Header:
     state_bytes_per_token: int
     size: int
     modified_ns: int
+    parameters: int
+    chat_template: str = field(repr=False)
 
     def memory_for(self, context_length: int) -> int:
         return self.size + self.state_bytes_per_token * context_length + COMPUTE_BYTES
@@ -89,6 +93,8 @@ def _header(fields: dict[str, Any], path: Path, size: int, modified_ns: int) -> 
         int(per_token),
         size * parts,
         modified_ns,
+        fields["parameters"] * parts,
+        str(fields.get(TEMPLATE_KEY, "")),
     )
 
 
@@ -97,14 +103,14 @@ class _Cursor:
         self._data, self._at = data, 4
 
     def read_all(self) -> dict[str, Any]:
-        """The metadata, having checked that the last tensor ends inside the file."""
+        """The metadata and a count of `parameters`. The last tensor must end inside the file."""
         from gguf.constants import GGML_QUANT_SIZES
 
         version, tensors, entries = self._unpack("IQQ")
         if version not in (2, 3) or max(tensors, entries) > MOST_ENTRIES:
             raise ValueError("not a header that llama.cpp reads")
-        fields = {self._string(): self._value(*self._unpack("I")) for _ in range(entries)}
-        end = 0
+        fields = dict(self._entry() for _ in range(entries))
+        end = fields["parameters"] = 0
         for _ in range(tensors):
             self._string()
             shape = self._unpack("Q" * min(self._unpack("I")[0], 8))
@@ -112,6 +118,7 @@ class _Cursor:
             # A kind newer than the `gguf` package is left for llama.cpp to judge.
             block, block_bytes = GGML_QUANT_SIZES.get(kind, (1, 0))
             end = max(end, offset + math.prod(shape) // block * block_bytes)
+            fields["parameters"] += math.prod(shape)
         start = self._at + -self._at % fields.get("general.alignment", 32)
         if tensors and start + end > len(self._data):
             raise ValueError("the tensors run past the end")
@@ -122,10 +129,15 @@ class _Cursor:
         self._at += struct.calcsize(f"<{layout}")
         return values
 
-    def _string(self) -> str:
+    def _entry(self) -> tuple[str, Any]:
+        key, (kind,) = self._string(), self._unpack("I")
+        is_template = (key, kind) == (TEMPLATE_KEY, STRING)
+        return key, self._string(LONGEST_TEMPLATE) if is_template else self._value(kind)
+
+    def _string(self, longest: int = LONGEST_KEPT_STRING) -> str:
         (length,) = self._unpack("Q")
         start, self._at = self._at, self._at + length
-        return self._data[start : start + min(length, LONGEST_KEPT_STRING)].decode(errors="replace")
+        return self._data[start : start + min(length, longest)].decode(errors="replace")
 
     def _value(self, kind: int) -> Any:
         if kind == STRING:

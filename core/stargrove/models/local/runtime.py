@@ -11,6 +11,7 @@ from typing import Any
 from stargrove.children import Call, Child, ChildDied
 from stargrove.errors import Cancelled, ModelError, StorageError
 from stargrove.models.exchange import (
+    Abilities,
     AnswerEvent,
     Delta,
     Ending,
@@ -21,6 +22,7 @@ from stargrove.models.exchange import (
 )
 from stargrove.models.library.shelf import ModelFile
 from stargrove.models.local import hardware
+from stargrove.models.local.call_formats import native_format
 from stargrove.models.local.orders import CacheLimits, Load, Order
 from stargrove.models.local.supervisor import Supervisor
 from stargrove.progress import OnProgress, Progress, ignore
@@ -30,6 +32,8 @@ MOST_CACHE_MEMORY = 2 * hardware.GIGABYTE
 EMBEDDER_CONTEXT = 512
 # A model's size times the tokens that a modest CPU reads with it in a second.
 LAPTOP_BYTES_READ = 30 * hardware.GIGABYTE
+# Smaller models know the form of a call, but not when one is called for.
+FEWEST_PARAMETERS_FOR_TOOLS = 10**9
 
 
 class LocalRuntime:
@@ -52,6 +56,13 @@ class LocalRuntime:
     def reading_speed(self, model: ModelFile) -> float:
         """Tokens a second: as last measured, or else guessed from the model's size."""
         return self._reading_speeds.get(model.path, LAPTOP_BYTES_READ / model.header.size)
+
+    def abilities(self, model: ModelFile) -> Abilities:
+        """From the file's header. The context length is the most that the model can take."""
+        header = model.header
+        is_able = header.parameters >= FEWEST_PARAMETERS_FOR_TOOLS
+        is_taught = native_format(header.chat_template) is not None
+        return Abilities(is_able and is_taught, header.context_length)
 
     def count_tokens(self, model: ModelFile, text: str) -> int:
         load = Load(model.path, model.header.modified_ns, 0, 0, 0, 1, 1)

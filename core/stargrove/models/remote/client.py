@@ -9,7 +9,7 @@ from typing import Any
 
 from stargrove.children import Child, ChildDied
 from stargrove.errors import Cancelled, ModelError
-from stargrove.models.exchange import Ending, ModelSettings, OnEvent, Prompt
+from stargrove.models.exchange import Abilities, Ending, ModelSettings, OnEvent, Prompt
 from stargrove.models.remote.directory import Directory
 from stargrove.progress import ignore
 from stargrove.store.preferences import PreferenceStore
@@ -21,6 +21,7 @@ class RemoteClient:
     def __init__(self, directory: Directory, preferences: PreferenceStore) -> None:
         self._directory, self._preferences = directory, preferences
         self._child: Child | None = None
+        self._abilities: dict[str, Abilities] = {}
         self._closed = False
         self._lock = threading.Lock()
 
@@ -34,6 +35,15 @@ class RemoteClient:
     ) -> Ending:
         ending: Ending = self._call("answer", model, (prompt, settings), on_event, stop)
         return ending
+
+    def abilities(self, model: str, stop: threading.Event) -> Abilities:
+        name = self._directory.litellm_name(model)
+        if name not in self._abilities:
+            try:
+                self._abilities[name] = self._running().call("abilities", name).result(stop=stop)
+            except ChildDied:
+                return Abilities()  # the answer that follows will say what is wrong
+        return self._abilities[name]
 
     def embed(self, model: str, texts: list[str], stop: threading.Event) -> list[list[float]]:
         vectors: list[list[float]] = self._call("embed", model, (texts,), ignore, stop)

@@ -45,7 +45,7 @@ class Directory:
 
     def resolve(self, name: str) -> tuple[Endpoint, str]:
         """The endpoint of `provider/model`, and LiteLLM's name for the model."""
-        provider_id, _, model = name.partition("/")
+        provider_id = name.partition("/")[0]
         service = self.services.get(provider_id)
         if provider := self.stored().get(provider_id):
             endpoint = self.endpoint(provider, self.keys.get(provider.id))
@@ -53,8 +53,14 @@ class Directory:
             endpoint = self.endpoint(StoredProvider(service.id, service, None, ()), None)
         else:
             return Endpoint(name), name
-        assert endpoint.service is not None
-        return endpoint, f"{endpoint.service.prefix}/{model}"
+        return endpoint, self.litellm_name(name)
+
+    def litellm_name(self, name: str) -> str:
+        provider_id, _, model = name.partition("/")
+        if provider := self.stored().get(provider_id):
+            return f"{provider.service.prefix}/{model}"
+        service = self.services.get(provider_id)
+        return f"{service.prefix}/{model}" if service is not None and service.url else name
 
     @staticmethod
     def endpoint(provider: StoredProvider, key: str | None) -> Endpoint:

@@ -10,7 +10,7 @@ from typing import Any
 
 from stargrove.children import STOP_POLL_SECONDS, Caller
 from stargrove.errors import Cancelled, ModelError
-from stargrove.models.exchange import Delta, Ending, ModelSettings, Prompt, Usage
+from stargrove.models.exchange import Abilities, Delta, Ending, ModelSettings, Prompt, Usage
 from stargrove.models.fitting import estimate_prompt, fit
 from stargrove.models.reasoning import ReasoningSplitter
 from stargrove.models.remote.failures import refused, unreachable
@@ -62,6 +62,11 @@ class LiteLLMServer:
                 raise Cancelled
         return future.result()
 
+    def abilities(self, _caller: Caller, model: str) -> Abilities:
+        facts = _known_facts(model)
+        calls_tools = bool(facts.get("supports_function_calling"))
+        return Abilities(calls_tools, facts.get("max_input_tokens"))
+
     def embed(
         self, _caller: Caller, endpoint: Endpoint, model: str, texts: list[str], patience: float
     ) -> list[list[float]]:
@@ -73,6 +78,14 @@ class LiteLLMServer:
         except Exception as error:
             status = _status(error)
             raise (refused(endpoint, status) if status else unreachable(endpoint)) from None
+
+
+def _known_facts(model: str) -> dict[str, Any]:
+    """From LiteLLM's own table. Its look-up functions would ask some servers instead."""
+    provider, _, bare = model.partition("/")
+    facts = litellm.model_cost.get(model) or litellm.model_cost.get(bare, {})
+    applies = model in litellm.model_cost or facts.get("litellm_provider") == provider
+    return dict(facts) if applies else {}
 
 
 def _address(endpoint: Endpoint) -> dict[str, Any]:
@@ -117,17 +130,10 @@ class _Request:
             await asyncio.sleep(wait)
 
     def _prepared(self, prompt: Prompt) -> Prompt:
-        limit = self._settings.context_length or self._known_facts().get("max_input_tokens")
+        limit = self._settings.context_length or _known_facts(self._model).get("max_input_tokens")
         if limit is None:
             return prompt
         return fit(prompt, estimate_prompt, limit, self._settings.max_tokens or USUAL_ANSWER_TOKENS)
-
-    def _known_facts(self) -> dict[str, Any]:
-        """From LiteLLM's own table. Its look-up functions would ask some servers instead."""
-        provider, _, bare = self._model.partition("/")
-        facts = litellm.model_cost.get(self._model) or litellm.model_cost.get(bare, {})
-        applies = self._model in litellm.model_cost or facts.get("litellm_provider") == provider
-        return dict(facts) if applies else {}
 
     async def _stream(self, prompt: Prompt, splitter: ReasoningSplitter) -> Ending:
         reason = usage = None
@@ -171,7 +177,7 @@ class _Request:
             self._caller.emit(delta)
 
     def _cost(self, usage: Any) -> float | None:
-        if not self._known_facts().get("input_cost_per_token"):
+        if not _known_facts(self._model).get("input_cost_per_token"):
             stated = getattr(usage, "cost", None)
             return float(stated) if isinstance(stated, int | float) and stated > 0 else None
         return sum(litellm.cost_per_token(model=self._model, usage_object=usage))
