@@ -1,4 +1,4 @@
-"""A model provider that says what a test tells it to, in four dialects."""
+"""A model provider that says what a test tells it to, in five dialects."""
 
 import itertools
 import json
@@ -143,6 +143,8 @@ def _dialect(request, reply):
     """What opens a stream, how a piece is sent, and what closes it. Usage is 100 in and 20 out."""
     if request.path.endswith("/messages"):
         return _anthropic(reply)
+    if request.path.endswith("/responses"):
+        return _responses(reply)
     if "streamGenerateContent" in request.path:
         return _gemini(reply)
     return _ollama(reply) if request.path == "/api/chat" else _openai(reply)
@@ -221,6 +223,45 @@ def _ollama(reply):
 
     last = line({}, done=True, done_reason=reply.finish, prompt_eval_count=100, eval_count=20)
     return "", piece_event, lambda: last
+
+
+def _responses(reply):
+    """LiteLLM turns to this dialect when OpenAI's newer models get tools."""
+    items = []
+
+    def typed(kind, **fields):
+        return _event({"type": f"response.{kind}", "sequence_number": 0, **fields})
+
+    def whole(status, **fields):
+        head = {"id": "r", "object": "response", "created_at": 1, "model": "m"}
+        return {**head, "status": status, "output": items, **fields}
+
+    def piece_event(piece):
+        place = {"output_index": len(items), "item_id": f"item_{len(items)}"}
+        if isinstance(piece, Call):
+            item = {"type": "function_call", "call_id": piece.id, "name": piece.name}
+            first, last = {"arguments": ""}, {"arguments": "".join(piece.bits)}
+            bits = [typed("function_call_arguments.delta", delta=b, **place) for b in piece.bits]
+        elif isinstance(piece, Thought):
+            item, first = {"type": "reasoning", "summary": []}, {}
+            last = {"encrypted_content": piece.signature}
+            bits = [
+                typed("reasoning_summary_text.delta", delta=piece.text, summary_index=0, **place)
+            ]
+        else:
+            item, first = {"type": "message", "role": "assistant"}, {"content": []}
+            last = {"content": [{"type": "output_text", "text": piece, "annotations": []}]}
+            bits = [typed("output_text.delta", delta=piece, content_index=0, **place)]
+        item["id"] = place["item_id"]
+        items.append(item | last)
+        added = typed("output_item.added", item=item | first, **place)
+        return added + "".join(bits) + typed("output_item.done", item=items[-1], **place)
+
+    def closing():
+        usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
+        return typed("completed", response=whole("completed", usage=usage))
+
+    return typed("created", response=whole("in_progress")), piece_event, closing
 
 
 def _openai(reply):

@@ -1,4 +1,6 @@
-"""A hybrid `qwen35` model with random weights, small enough to make for each run."""
+"""A hybrid `qwen35` model, random or scripted, small enough to make for each run."""
+
+from itertools import pairwise
 
 import gguf
 import numpy as np
@@ -9,10 +11,32 @@ TEMPLATE = (
     "{{ m.content | trim }}<|im_end|>\n{% endfor %}"
     "<|im_start|>assistant\n<think>\n{% if not enable_thinking %}\n\n</think>\n\n{% endif %}"
 )
+# Like Qwen's again: calls are XML-like, and the rounds of this turn keep their reasoning.
+TOOL_TEMPLATE = (
+    "{% if tools %}<|im_start|>tools\n{{ tools | tojson }}<|im_end|>\n{% endif %}"
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n"
+    "{% if m.tool_calls %}<think>\n{{ m.reasoning_content }}\n</think>\n\n{% endif %}"
+    "{{ m.content | trim }}{% for call in m.tool_calls %}"
+    "<tool_call><function={{ call.function.name }}>"
+    "{% for key, value in call.function.arguments.items() %}"
+    "<parameter={{ key }}>{{ value }}</parameter>{% endfor %}"
+    "</function></tool_call>{% endfor %}<|im_end|>\n{% endfor %}"
+    "<|im_start|>assistant\n<think>\n{% if not enable_thinking %}\n\n</think>\n\n{% endif %}"
+)
+CONTROL = ("<|im_start|>", "<|im_end|>", "<tool_call>", "</tool_call>")
 WIDTH, HEAD, STATE, LAYERS = 64, 32, 16, 4
+ADDING_TO_THE_TOKEN = ("ffn_down.weight", "attn_output.weight", "ssm_out.weight")
 
 
-def write_hybrid_model(path, seed=0, template=TEMPLATE):
+def write_scripted_model(path, *pieces, otherwise="In words.", template=TOOL_TEMPLATE):
+    """It answers every prompt with `pieces`, a token each, or if it may not, with `otherwise`.
+
+    Each token only picks the next, so no piece may come twice, and none may be a line break.
+    """
+    return write_hybrid_model(path, template=template, script=(pieces, otherwise))
+
+
+def write_hybrid_model(path, seed=0, template=TEMPLATE, script=None):
     random = np.random.default_rng(seed)
     writer = gguf.GGUFWriter(path, "qwen35")
     writer.add_block_count(LAYERS)
@@ -32,22 +56,21 @@ def write_hybrid_model(path, seed=0, template=TEMPLATE):
     writer.add_ssm_group_count(2)
     writer.add_ssm_time_step_rank(4)
     writer.add_ssm_inner_size(4 * STATE)
-    words = _add_vocabulary(writer, template)
+    words = _add_vocabulary(writer, template, [*script[0], script[1]] if script else [])
 
     def add(name, *shape, values=None):
         values = random.normal(0, shape[-1] ** -0.5, shape) if values is None else values
+        if script and name.startswith("blk.") and name.endswith(ADDING_TO_THE_TOKEN):
+            values = 0
         writer.add_tensor(name, np.broadcast_to(values, shape).astype(np.float32))
 
-    add("token_embd.weight", len(words), WIDTH)
+    embedding, output = _scripted_weights(words, *script) if script else (None, None)
+    add("token_embd.weight", len(words), WIDTH, values=embedding)
     add("output_norm.weight", WIDTH, values=1)
     # It can say only letters, so that its answers are text and run to their limit.
     letters = np.array([[len(word) == 1 and "a" <= word <= "z"] for word in words])
-    add(
-        "output.weight",
-        len(words),
-        WIDTH,
-        values=random.normal(0, 2, (len(words), WIDTH)) * letters,
-    )
+    output = output if script else random.normal(0, 2, (len(words), WIDTH)) * letters
+    add("output.weight", len(words), WIDTH, values=output)
     for layer in range(LAYERS):
         block = f"blk.{layer}."
         for name in ("attn_norm", "post_attention_norm"):
@@ -79,18 +102,40 @@ def write_hybrid_model(path, seed=0, template=TEMPLATE):
     return path
 
 
-def _add_vocabulary(writer, template):
-    """One token a byte, in GPT-2's spelling of bytes, and the markers."""
+def _scripted_weights(words, pieces, otherwise):
+    embedding, output = np.zeros((2, len(words), WIDTH))
+    # Every prompt ends with a line break. Any token that is not in the script ends the answer.
+    embedding[:, 0], output[words.index("<|im_end|>"), 0] = 1, 20
+    chain = [words.index(_spelt(piece)) for piece in ("\n", *pieces)]
+    for slot, (token, following) in enumerate(pairwise(chain), 1):
+        embedding[token], output[following, slot] = np.eye(WIDTH)[slot], 20
+    output[words.index(_spelt(otherwise)), 1] = 10
+    return embedding, output
+
+
+def _byte_spellings():
+    """GPT-2's."""
     printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
-    plain = [*map(chr, printable), *(chr(256 + n) for n in range(256 - len(printable))), "@@"]
-    words = [*plain, "<|im_start|>", "<|im_end|>", "<think>", "</think>"]
+    others = [byte for byte in range(256) if byte not in printable]
+    return {b: chr(b) for b in printable} | {b: chr(256 + n) for n, b in enumerate(others)}
+
+
+def _spelt(text):
+    return "".join(map(_byte_spellings().get, text.encode()))
+
+
+def _add_vocabulary(writer, template, pieces):
+    """One token a byte, the markers that the template uses, and a token for each of `pieces`."""
     kinds = gguf.TokenType
+    kind_of = dict.fromkeys([*_byte_spellings().values(), "@@"], kinds.NORMAL)
+    kind_of |= dict.fromkeys(CONTROL if "<tool_call>" in template else CONTROL[:2], kinds.CONTROL)
+    kind_of |= dict.fromkeys(("<think>", "</think>"), kinds.USER_DEFINED)
+    kind_of |= {word: kinds.NORMAL for word in map(_spelt, pieces) if word not in kind_of}
+    words = list(kind_of)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("qwen35")
     writer.add_token_list(words)
-    writer.add_token_types(
-        [kinds.NORMAL] * len(plain) + [kinds.CONTROL] * 2 + [kinds.USER_DEFINED] * 2
-    )
+    writer.add_token_types(list(kind_of.values()))
     writer.add_token_merges(["@ @"])
     writer.add_bos_token_id(words.index("<|im_start|>"))
     writer.add_eos_token_id(words.index("<|im_end|>"))

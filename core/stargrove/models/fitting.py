@@ -1,18 +1,38 @@
-"""Leaving out the oldest messages of a prompt that is too long."""
+"""Making a prompt that is too long fit: old messages are left out, and results cut short."""
 
+import json
 from bisect import bisect_left
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
-from stargrove.models.exchange import Prompt, estimate_tokens
+from stargrove.models.exchange import Part, Prompt, ToolResult, estimate_tokens
+
+CountTokens = Callable[[Prompt], int]
+
+CUT_MARK = "\n[The rest of this result was cut off, as it is too long.]"
+# No result is tried at more than this many characters for each token of room.
+MOST_CHARACTERS_PER_TOKEN = 8
 
 
-def fit(
-    prompt: Prompt, count_tokens: Callable[[Prompt], int], context_length: int, max_tokens: int
-) -> Prompt:
+def fit(prompt: Prompt, count_tokens: CountTokens, context_length: int, max_tokens: int) -> Prompt:
     """The newest messages that leave room for an answer. The last one is always kept."""
     budget = context_length - min(max_tokens, context_length // 4)
-    if not prompt.left_out and count_tokens(prompt) <= budget:
+    if not prompt.rounds:
+        return _newest_messages(prompt, count_tokens, budget)
+    if count_tokens(prompt) <= budget:
+        return prompt
+    # Starting as the first round did keeps the branch cache of use.
+    start = _newest_messages(replace(prompt, rounds=()), count_tokens, budget)
+    whole = replace(start, rounds=prompt.rounds)
+    # Results may push out old messages, but only to get a third of the room.
+    room = max(budget, count_tokens(_cut_results(whole, 0)) + budget // 3)
+    shorter = _newest_messages(_longest_results(whole, count_tokens, room), count_tokens, budget)
+    return _longest_results(replace(shorter, rounds=prompt.rounds), count_tokens, budget)
+
+
+def _newest_messages(prompt: Prompt, count_tokens: CountTokens, budget: int) -> Prompt:
+    if count_tokens(prompt) <= budget:
         return prompt
     # A message that was refused for its length must not push out everything before it.
     prompt = prompt.without(
@@ -24,7 +44,8 @@ def fit(
             and count_tokens(Prompt(prompt.system, (part,))) > budget
         ]
     )
-    if not prompt.left_out and prompt.omitted and count_tokens(prompt) <= budget:
+    starts_by_choice = not prompt.left_out or any(note.lasting for note in prompt.notes)
+    if starts_by_choice and prompt.omitted and count_tokens(prompt) <= budget:
         return prompt
     last = len(prompt.history) - 1
     drop = bisect_left(
@@ -39,6 +60,29 @@ def fit(
     return prompt.without_first(drop)
 
 
+def _longest_results(prompt: Prompt, count_tokens: CountTokens, budget: int) -> Prompt:
+    if count_tokens(prompt) <= budget:
+        return prompt
+    lengths = range(1, budget * MOST_CHARACTERS_PER_TOKEN)
+    most = bisect_left(lengths, True, key=lambda n: count_tokens(_cut_results(prompt, n)) > budget)
+    return _cut_results(prompt, most)
+
+
+def _cut_results(prompt: Prompt, length: int) -> Prompt:
+    def cut(result: ToolResult) -> ToolResult:
+        if len(result.text) <= length + len(CUT_MARK):
+            return result
+        return replace(result, parts=(Part(result.parts[0].role, result.text[:length] + CUT_MARK),))
+
+    rounds = (replace(each, results=tuple(map(cut, each.results))) for each in prompt.rounds)
+    return replace(prompt, rounds=tuple(rounds))
+
+
 def estimate_prompt(prompt: Prompt) -> int:
-    parts = (prompt.system, *prompt.recalled, *prompt.history)
-    return sum(estimate_tokens(part.text) + 3 for part in parts)
+    texts = [part.text for kind, part in prompt.in_order() if part.text or kind != "recall"]
+    texts += [json.dumps(tool, ensure_ascii=False) for tool in prompt.tool_schemas()]
+    for each in prompt.rounds:
+        texts.append(each.said + each.carried)
+        for result in each.results:
+            texts += [result.call.name + result.call.arguments, result.text]
+    return sum(estimate_tokens(text) + 3 for text in texts)

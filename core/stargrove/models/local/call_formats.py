@@ -1,18 +1,12 @@
 """The ways in which local models write a tool call."""
 
-import ast
-import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from stargrove.models.calls import LENIENT_JSON, UNREADABLE, typed_call
 from stargrove.models.exchange import ToolCall, ToolSpec
-
-UNREADABLE = (ValueError, RecursionError)
-# Models put real line breaks inside strings.
-_JSON = json.JSONDecoder(strict=False)
 
 
 class _Scanner:
@@ -37,6 +31,7 @@ class CallFormat:
 
     `read` takes what follows the `opener`, and `name` finds the name in a call that it refused.
     Where values are `bare`, only a tool's schema tells the number 1 from the text "1".
+    Gemma's template ends the model's turn after a round that `shows_words`.
     """
 
     signs: tuple[str, ...]
@@ -45,31 +40,30 @@ class CallFormat:
     name: str
     read: Callable[[_Scanner], tuple[str, dict[str, Any]]]
     bare: bool = False
+    shows_words: bool = True
 
     def calls_in(self, text: str, tools: Sequence[ToolSpec]) -> Iterator[ToolCall]:
         """Words between the calls were written before any result, and are passed over."""
-        schemas = {tool.name: tool.parameters for tool in tools}
         end = 0
         while (start := text.find(self.opener, end)) >= 0:
             scanner = _Scanner(text, start + len(self.opener))
             try:
-                name, values = self.read(scanner)
-                arguments = json.dumps(_typed(values, schemas.get(name, {})), ensure_ascii=False)
-                arguments.encode()  # an escape can spell half a character
+                call = typed_call(*self.read(scanner), tools)
                 end = scanner.at
             except UNREADABLE:
                 body = text[start + len(self.opener) :].partition(self.opener)[0]
-                arguments = self.opener + "".join(body.partition(self.closer)[:2])
+                body = "".join(body.partition(self.closer)[:2])
                 name = found[1] if (found := re.search(self.name, body)) else ""
-                end = start + len(arguments)
-            yield ToolCall(name, arguments)
+                call = ToolCall(name, self.opener + body)
+                end = start + len(call.arguments)
+            yield call
 
 
 def _read_json(scanner: _Scanner) -> tuple[str, dict[str, Any]]:
     scanner.expect(r"(?=\{)")
-    call, scanner.at = _JSON.raw_decode(scanner.text, scanner.at)
+    call, scanner.at = LENIENT_JSON.raw_decode(scanner.text, scanner.at)
     name, values = call.get("name"), call.get("arguments", call.get("parameters")) or {}
-    values = _JSON.decode(values) if isinstance(values, str) else values
+    values = LENIENT_JSON.decode(values) if isinstance(values, str) else values
     if not (isinstance(name, str) and name.isprintable() and isinstance(values, dict)):
         raise ValueError("not a call")
     return name, values
@@ -127,60 +121,48 @@ def _gemma_value(scanner: _Scanner) -> Any:
             scanner.take(",")
         return fields
     scanner.expect("")
-    value, scanner.at = _JSON.raw_decode(scanner.text, scanner.at)
+    value, scanner.at = LENIENT_JSON.raw_decode(scanner.text, scanner.at)
     return value
 
 
-def _typed(values: dict[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
-    """Text becomes what its parameter takes. What will not is left for validation to refuse."""
-    typed = dict(values)
-    for key, value in values.items():
-        kinds = _kinds(schema.get("properties", {}).get(key))
-        if isinstance(value, str) and kinds and "string" not in kinds:
-            typed[key] = _literal(value)
-        elif value in ("null", "None") and "null" in kinds:
-            typed[key] = None
-    return typed
-
-
-def _kinds(schema: object) -> set[str]:
-    if not isinstance(schema, Mapping):
-        return set()
-    if stated := schema.get("type"):
-        return {stated} if isinstance(stated, str) else set(stated)
-    if choices := schema.get("enum"):
-        return {"string" if isinstance(choice, str) else "other" for choice in choices}
-    options = (*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ()))
-    return {"other"} if "$ref" in schema else set().union(*map(_kinds, options))
-
-
-def _literal(text: str) -> Any:
-    with suppress(*UNREADABLE):
-        return _JSON.decode(text)
-    # Templates print True and ['a'], so that is what some models have learnt.
-    with suppress(*UNREADABLE, SyntaxError, TypeError, MemoryError):
-        return json.loads(json.dumps(ast.literal_eval(text.strip())))
-    return text
-
-
-_TAG, _END_TAG = "<tool_call>", "</tool_call>"
 QWEN = CallFormat(
-    (_TAG, "<function=", "<parameter="), _TAG, _END_TAG, r"<function=([\w.-]+)", _read_qwen, True
+    signs=("<tool_call>", "<function=", "<parameter="),
+    opener="<tool_call>",
+    closer="</tool_call>",
+    name=r"<function=([\w.-]+)",
+    read=_read_qwen,
+    bare=True,
 )
 MINICPM = CallFormat(
-    ("<function name=", "<param name="),
-    "<function name=",
-    "</function>",
-    r"^\W?([\w.-]+)",
-    _read_minicpm,
-    True,
+    signs=("<function name=", "<param name="),
+    opener="<function name=",
+    closer="</function>",
+    name=r"^\W?([\w.-]+)",
+    read=_read_minicpm,
+    bare=True,
 )
-GLM = CallFormat((_TAG, "<arg_key>"), _TAG, _END_TAG, r"^\s*([\w.-]+)", _read_glm, True)
+GLM = CallFormat(
+    signs=("<tool_call>", "<arg_key>"),
+    opener="<tool_call>",
+    closer="</tool_call>",
+    name=r"^\s*([\w.-]+)",
+    read=_read_glm,
+    bare=True,
+)
 GEMMA = CallFormat(
-    ("<|tool_call>call:",), "<|tool_call>", "<tool_call|>", r"call:([\w.-]+)", _read_gemma
+    signs=("<|tool_call>call:",),
+    opener="<|tool_call>",
+    closer="<tool_call|>",
+    name=r"call:([\w.-]+)",
+    read=_read_gemma,
+    shows_words=False,
 )
 HERMES = CallFormat(
-    (_TAG, '"name":', '"arguments":'), _TAG, _END_TAG, r'"name"\s*:\s*"([\w.-]+)', _read_json
+    signs=("<tool_call>", '"name":', '"arguments":'),
+    opener="<tool_call>",
+    closer="</tool_call>",
+    name=r'"name"\s*:\s*"([\w.-]+)',
+    read=_read_json,
 )
 
 

@@ -1,6 +1,5 @@
 """The chat model's side of its child process."""
 
-import codecs
 import threading
 import time
 from contextlib import ExitStack, suppress
@@ -8,13 +7,24 @@ from dataclasses import replace
 
 from stargrove.children import Caller
 from stargrove.errors import Cancelled, ModelError
-from stargrove.models.exchange import Delta, Ending, Prompt, Usage
+from stargrove.models.exchange import (
+    Delta,
+    Ending,
+    Part,
+    Prompt,
+    Round,
+    ToolCall,
+    ToolResult,
+    Usage,
+    estimate_tokens,
+)
 from stargrove.models.fitting import fit
 from stargrove.models.local.llama import Llama
 from stargrove.models.local.orders import CacheLimits, Load, Order
 from stargrove.models.local.prefixes import shared_length
 from stargrove.models.local.reader import Reader
 from stargrove.models.local.template import ChatTemplate
+from stargrove.models.local.writers import CallingWriter, Writer
 from stargrove.models.reasoning import MARKERS, ReasoningSplitter
 
 # Waking the parent for every token would take a core from the model.
@@ -24,6 +34,7 @@ LEAST_ROOM_FOR_ANSWER = 16
 # A second saved state inside one prompt must spare at least this much on a retry.
 WORTH_SAVING_FOR_RETRY = 64
 MOST_FORK_POINTS_SAVED = 4
+ANY_ROUND = Round("", (ToolResult(ToolCall("A", id="A"), (Part("user", "A"),)),))
 
 
 class ChatServer:
@@ -56,6 +67,10 @@ class ChatServer:
         usage = Usage(len(tokens), cached, 0, 0.0, prompt.left_out, prompt.omitted)
         caller.emit(usage)
         save_at = self._places_to_return_to(prompt, order.thinking, tokens)
+        if prompt.tools and prompt.may_call and not self._llama.can_rewind:
+            place = self._start_of_next_round(prompt, order.thinking, tokens)
+            if place - max(save_at, default=0) >= WORTH_SAVING_FOR_RETRY:
+                save_at.append(place)
         try:
             self._reader.read(tokens, caller.stop, save_at=save_at, on_progress=caller.emit)
             return self._generate(caller, order, min(order.max_tokens, room), splitter, usage)
@@ -97,7 +112,11 @@ class ChatServer:
         def count(candidate: Prompt) -> int:
             return len(self._template.tokenize(self._open_answer(candidate, order.thinking)[0]))
 
-        return fit(prompt, count, self._llama.context_length, order.max_tokens)
+        limit = self._llama.context_length
+        # Earlier rounds' reasoning helps, but must not crowd out what the model is to answer.
+        if sum(estimate_tokens(each.carried) for each in prompt.rounds) > limit // 4:
+            prompt = replace(prompt, rounds=tuple(replace(r, carried="") for r in prompt.rounds))
+        return fit(prompt, count, limit, order.max_tokens)
 
     def _open_answer(self, prompt: Prompt, thinking: bool) -> tuple[str, ReasoningSplitter]:
         """The prompt's text, with any begun answer, and a splitter that has followed it."""
@@ -131,7 +150,7 @@ class ChatServer:
         template, history = self._template, prompt.history
 
         def end_of(count: int, *, answered: bool = False) -> int:
-            start = replace(prompt, history=history[:count], recalled=())
+            start = replace(prompt, history=history[:count], recalled=(), insights=(), rounds=())
             start = start.followed_by("assistant", "A") if answered else start
             return shared_length(template.history_form(start, thinking), tokens[:-1])
 
@@ -143,31 +162,43 @@ class ChatServer:
             places += [before, after] if after - before >= WORTH_SAVING_FOR_RETRY else [before]
         return places
 
+    def _start_of_next_round(self, prompt: Prompt, thinking: bool, tokens: list[int]) -> int:
+        """A template seldom shows a round token for token as the model wrote it."""
+        template = self._template
+        following = template.render(replace(prompt, rounds=(*prompt.rounds, ANY_ROUND)), thinking)
+        shared = shared_length(template.tokenize(following), tokens[:-1])
+        return template.firm_length(tokens, shared)
+
     def _generate(
         self, caller: Caller, order: Order, limit: int, splitter: ReasoningSplitter, usage: Usage
     ) -> Ending:
-        llama = self._llama
-        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
-        unsent, send_at, count = Delta(), 0.0, 0
+        llama, unsent, send_at, count = self._llama, Delta(), 0.0, 0
         ending: Ending = "length"
         with ExitStack() as cleanup:
-            sampler = llama.sampler(order.sampling, order.grammar, cleanup)
+            writer = (
+                CallingWriter(llama, order, splitter, cleanup, self._template.call_format)
+                if order.prompt.tools
+                else Writer(llama, order, splitter, cleanup)
+            )
             while True:
-                token = llama.sample(sampler)
-                if llama.vocabulary.ends_answer(token):
+                tokens, delta = writer.write()
+                if not tokens:
                     ending = "complete"
                     break
-                count += 1
-                unsent += splitter.feed(decoder.decode(llama.vocabulary.piece(token)))
+                count += len(tokens)
+                unsent += delta
                 if unsent and (now := time.monotonic()) >= send_at:
                     caller.emit((unsent, replace(usage, answer_tokens=count)))
                     unsent, send_at = Delta(), now + EMIT_SECONDS
                 if caller.stop.is_set():
                     raise Cancelled
-                if count == limit:
+                if count >= limit:
                     break
-                llama.read([token])
-        caller.emit((unsent + splitter.finish(), replace(usage, answer_tokens=count)))
+                llama.read(tokens)
+        rest, calls = writer.finish(cut_off=ending == "length")
+        caller.emit((unsent + rest, replace(usage, answer_tokens=count)))
+        if calls is not None:
+            caller.emit(calls)
         return ending
 
     def _flush_after(self, seconds: float | None) -> None:

@@ -86,6 +86,11 @@ class Vocabulary:
     def constraint(self, grammar: str) -> Any:
         return llama_cpp.llama_sampler_init_grammar(self._vocab, grammar.encode(), b"root")
 
+    def takes_grammar(self, grammar: str) -> bool:
+        if sampler := self.constraint(grammar):
+            llama_cpp.llama_sampler_free(sampler)
+        return bool(sampler)
+
     def ends_answer(self, token: int) -> bool:
         return bool(llama_cpp.llama_vocab_is_eog(self._vocab, token))
 
@@ -239,6 +244,10 @@ class Llama:
         ):
             llama_cpp.llama_sampler_chain_add(chain, link)
         return chain
+
+    def rule_out(self, token: int) -> None:
+        """Until the next read."""
+        self.logits()[token] = -np.inf
 
     def sample(self, sampler: Any) -> int:
         return int(llama_cpp.llama_sampler_sample(sampler, self._context, -1))

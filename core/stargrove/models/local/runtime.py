@@ -13,6 +13,7 @@ from stargrove.errors import Cancelled, ModelError, StorageError
 from stargrove.models.exchange import (
     Abilities,
     AnswerEvent,
+    Calls,
     Delta,
     Ending,
     ModelSettings,
@@ -95,10 +96,13 @@ class LocalRuntime:
         order = _order(model, prompt, settings)
         written = [prompt.begun.text] if prompt.begun else []
         began: list[float] = []
+        called: list[Calls] = []
 
         def relay(event: AnswerEvent) -> None:
             if isinstance(event, Delta):
                 written.append(event.text)
+            elif isinstance(event, Calls):
+                called.append(event)
             elif isinstance(event, Progress) and event.stage == "reading":
                 began.append(time.monotonic())
                 if event.done:
@@ -109,8 +113,8 @@ class LocalRuntime:
             try:
                 ending: Ending = child.call("answer", order).result(_unpacking(relay), stop)
             finally:
-                if text := "".join(written):
-                    answered = replace(order, prompt=prompt.followed_by("assistant", text))
+                answered = replace(order, prompt=prompt.answered_with("".join(written)))
+                if answered.prompt.history[-1].text and not called:
                     self._chat.leave_running(child.call("read_ahead", answered, True))
         return ending
 

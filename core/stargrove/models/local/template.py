@@ -10,9 +10,17 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from stargrove.errors import ModelError
+from stargrove.models.calls import well_formed
 from stargrove.models.exchange import Prompt
+from stargrove.models.local.call_formats import native_format
 from stargrove.models.local.llama import Vocabulary
 from stargrove.models.local.prefixes import shared_length
+from stargrove.models.local.tool_messages import (
+    Message,
+    all_plain,
+    native_rounds,
+    with_described_tools,
+)
 
 # For a file that has no template of its own.
 PLAIN_TEMPLATE = (
@@ -24,6 +32,7 @@ class ChatTemplate:
     def __init__(self, source: str | None, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.markers = vocabulary.markers()
+        self.call_format = native_format(source or "")
         spellings = "|".join(map(re.escape, self.markers.values())) or "(?!)"
         self._marker_start = re.compile(f"(?={spellings}).", re.DOTALL)
         self._seam = secrets.token_hex(16)
@@ -51,15 +60,22 @@ class ChatTemplate:
             {"role": message["role"], "content": self.as_plain_text(message["content"])}
             for message in prompt.as_messages()
         ]
+        variables: dict[str, Any] = {"enable_thinking": thinking}
+        if self.call_format is None:
+            messages = with_described_tools(messages, well_formed(prompt), self.as_plain_text)
+        else:
+            messages += native_rounds(well_formed(prompt), self.call_format, self.as_plain_text)
+            if prompt.tools:
+                variables["tools"] = all_plain(prompt.tool_schemas(), self.as_plain_text)
         try:
-            return self._render(messages, thinking)
+            return self._render(messages, variables)
         except ModelError:
             if len(messages) < 2 or messages[0]["role"] == "user":
                 raise
         # Some templates take no system message, or want the user to speak first.
         first, second, *rest = messages
         joined = {"role": "user", "content": f"{first['content']}\n\n{second['content']}"}
-        return self._render([joined, *rest], thinking)
+        return self._render([joined, *rest], variables)
 
     def as_plain_text(self, text: str) -> str:
         """Put a seam inside whatever spells a control token, which `tokenize` never crosses."""
@@ -87,11 +103,9 @@ class ChatTemplate:
                 return end
         return max(length - 1, 0)
 
-    def _render(self, messages: list[dict[str, str]], thinking: bool) -> str:
+    def _render(self, messages: list[Message], variables: dict[str, Any]) -> str:
         try:
-            return self._template.render(
-                messages=messages, add_generation_prompt=True, enable_thinking=thinking
-            )
+            return self._template.render(messages=messages, add_generation_prompt=True, **variables)
         except (jinja2.TemplateError, TypeError, ValueError) as error:
             raise _unusable(error) from error
 

@@ -1,5 +1,7 @@
 """A provider's failures as sentences."""
 
+import re
+
 from stargrove.errors import ModelError
 from stargrove.models.remote.services import Endpoint
 
@@ -11,6 +13,20 @@ def unreachable(endpoint: Endpoint) -> ModelError:
         "{provider} could not be reached; check the connection and the provider's address.",
         provider=endpoint.title,
     )
+
+
+def refused_tools(endpoint: Endpoint) -> ModelError:
+    return ModelError(
+        "{provider} refused the tools for this model; turn tools off for this session, "
+        "or choose another model.",
+        provider=endpoint.title,
+    )
+
+
+def is_about_tools(status: int, reason: str) -> bool:
+    """OpenRouter says so with 404, and llama.cpp's server with 500."""
+    mention = re.search(r"\btool|function.?(call|declaration)|工具", reason, re.IGNORECASE)
+    return status in (400, 404, 422, 500, 501) and mention is not None
 
 
 def refused(endpoint: Endpoint, status: int, reason: str = "") -> ModelError:

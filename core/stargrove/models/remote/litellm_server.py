@@ -13,8 +13,9 @@ from stargrove.errors import Cancelled, ModelError
 from stargrove.models.exchange import Abilities, Delta, Ending, ModelSettings, Prompt, Usage
 from stargrove.models.fitting import estimate_prompt, fit
 from stargrove.models.reasoning import ReasoningSplitter
-from stargrove.models.remote.failures import refused, unreachable
+from stargrove.models.remote.failures import is_about_tools, refused, refused_tools, unreachable
 from stargrove.models.remote.services import Endpoint
+from stargrove.models.remote.tool_rounds import CallCollector, round_messages, tool_options
 from stargrove.progress import Progress
 
 # Otherwise importing LiteLLM fetches tables from the web and reads .env files.
@@ -94,12 +95,13 @@ def _address(endpoint: Endpoint) -> dict[str, Any]:
     return {"api_base": endpoint.url, "api_key": key, "max_retries": 0}
 
 
-def _messages(prompt: Prompt) -> list[dict[str, str]]:
+def _messages(model: str, prompt: Prompt) -> list[dict[str, Any]]:
+    messages = [*prompt.as_messages(), *round_messages(model, prompt)]
     if prompt.begun is None:
-        return prompt.as_messages()
+        return messages
     # Few providers will carry on from the middle of their own message.
     begun = {"role": "assistant", "content": prompt.begun.text}
-    return [*prompt.as_messages(), begun, {"role": "user", "content": CARRY_ON}]
+    return [*messages, begun, {"role": "user", "content": CARRY_ON}]
 
 
 class _Request:
@@ -125,7 +127,7 @@ class _Request:
             except Exception as error:
                 wait = self._wait_before_retry(error, next(waits, None))
                 if wait is None:
-                    raise self._explain(error) from None
+                    raise self._explain(error, bool(prompt.tools)) from None
             self._caller.emit(Progress("waiting"))
             await asyncio.sleep(wait)
 
@@ -137,8 +139,9 @@ class _Request:
 
     async def _stream(self, prompt: Prompt, splitter: ReasoningSplitter) -> Ending:
         reason = usage = None
+        messages, collector = _messages(self._model, prompt), CallCollector(self._model, prompt)
         async with asyncio.timeout(self._patience) as stall:
-            stream = await litellm.acompletion(messages=_messages(prompt), **self._options())
+            stream = await litellm.acompletion(messages=messages, **self._options(prompt))
             async with aclosing(stream):
                 async for chunk in stream:
                     stall.reschedule(asyncio.get_running_loop().time() + self._patience)
@@ -146,6 +149,8 @@ class _Request:
                     for choice in chunk.choices[:1]:
                         thought = getattr(choice.delta, "reasoning_content", None) or ""
                         self._show(Delta("", thought) + splitter.feed(choice.delta.content or ""))
+                        if prompt.tools:
+                            collector.take(choice.model_dump())
                         reason = choice.finish_reason or reason
         self._show(splitter.finish())
         # LiteLLM reports "stop" for some streams that merely ended.
@@ -155,9 +160,11 @@ class _Request:
             cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
             counts = usage.prompt_tokens, cached, usage.completion_tokens
             self._caller.emit(Usage(*counts, self._cost(usage), prompt.left_out, prompt.omitted))
+        if calls := collector.calls(cut_off=reason == "length"):
+            self._caller.emit(calls)
         return "length" if reason == "length" else "complete"
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self, prompt: Prompt) -> dict[str, Any]:
         settings, endpoint = self._settings, self._endpoint
         options = {
             "model": self._model,
@@ -168,6 +175,7 @@ class _Request:
             "temperature": settings.temperature,
             "max_tokens": settings.max_tokens,
             "reasoning_effort": {True: "medium", False: "none", None: None}[settings.thinking],
+            **tool_options(self._model, prompt),
         }
         return {name: value for name, value in options.items() if value is not None}
 
@@ -191,7 +199,7 @@ class _Request:
             usual = float(headers["retry-after"])
         return usual if usual <= LONGEST_RETRY_WAIT else None
 
-    def _explain(self, error: Exception) -> ModelError:
+    def _explain(self, error: Exception, has_tools: bool) -> ModelError:
         provider = self._endpoint.title
         if isinstance(error, TimeoutError | litellm.exceptions.Timeout):
             return ModelError(
@@ -217,7 +225,10 @@ class _Request:
         status = _status(error)
         if status is None:
             return unreachable(self._endpoint)
-        return refused(self._endpoint, status, str(getattr(error, "message", "")))
+        reason = str(getattr(error, "message", ""))
+        if has_tools and is_about_tools(status, reason):
+            return refused_tools(self._endpoint)
+        return refused(self._endpoint, status, reason)
 
 
 def _status(error: BaseException) -> int | None:
