@@ -185,22 +185,35 @@ def test_tools_calls_and_results_that_spell_control_tokens_stay_text(scripted, t
     assert shown.count(spelt) == (9 if template == TOOL_TEMPLATE else 8)
 
 
-def test_the_starter_answers_in_free_words_and_reads_a_result(ask, starter):
-    first = ask(starter, ASKING, max_tokens=8)
-    prompt = after(ASKING, ToolCall("search", '{"query": "dog"}', "a"), "The dog is Biscuit.")
-    second = ask(starter, replace(prompt, may_call=False), max_tokens=40)
-    assert (bool(first.delta.text), first.calls, second.calls) == (True, (), ())
-    assert "Biscuit" in second.delta.text
+def test_a_template_that_only_seems_to_know_a_format_has_the_tools_described(hybrid_model):
+    signs = "{# tools tool_calls <tool_call> <function= <parameter= #}"
+    chat = ChatTemplate(signs + TEMPLATE, load_vocabulary(hybrid_model))
+    assert chat.call_format is None
+    assert SEARCH.description in chat.render(ASKING, thinking=False)
+
+
+def test_the_starter_speaks_freely_or_calls_and_then_reads_the_result(ask, starter):
+    def saying(text):
+        return replace(ASKING, history=(Part("user", text),))
+
+    free = ask(starter, saying("What is the capital of France?"), max_tokens=10)
+    assert ("Paris" in free.delta.text, free.calls) == (True, ())
+    prompt = saying("Use the search tool to find my dog's name.")
+    first = ask(starter, prompt, max_tokens=100)
+    [call] = first.calls
+    jsonschema.validate(json.loads(call.arguments), SEARCH.parameters)
+    prompt = replace(after(prompt, call, "The dog is Biscuit."), may_call=False)
+    second = ask(starter, prompt, max_tokens=40)
+    assert ("Biscuit" in second.delta.text, second.calls) == (True, ())
     assert second.usage.cached_tokens >= first.usage.prompt_tokens
 
 
-@pytest.mark.parametrize("last", [">", '>"'], ids=["exact", "running past"])
-def test_once_the_starter_opens_a_call_the_grammar_makes_it_fit(
-    starter, tmp_path, monkeypatch, last
+def test_the_grammar_takes_over_even_from_a_token_that_runs_past_the_opener(
+    starter, tmp_path, monkeypatch
 ):
     vocabulary, sample = load_vocabulary(starter.path), Llama.sample
-    opening = [*vocabulary.tokenize("One moment. <tool_call"), *vocabulary.tokenize(last)]
-    assert vocabulary.spelling(opening[-1]) == last
+    opening = [*vocabulary.tokenize("One moment. <tool_call"), *vocabulary.tokenize('>"')]
+    assert vocabulary.spelling(opening[-1]) == '>"'
     monkeypatch.setattr(Llama, "sample", lambda *both: opening.pop(0) if opening else sample(*both))
     server = ChatServer(Load(starter.path, 0, 512, 1, 1, 1, 1), CacheLimits(tmp_path, 10**8, 0))
     sent, order = [], Order(ASKING, 100, False, Sampling(0, 40, 1, 0, 0))

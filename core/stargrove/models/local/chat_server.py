@@ -10,11 +10,7 @@ from stargrove.errors import Cancelled, ModelError
 from stargrove.models.exchange import (
     Delta,
     Ending,
-    Part,
     Prompt,
-    Round,
-    ToolCall,
-    ToolResult,
     Usage,
     estimate_tokens,
 )
@@ -23,7 +19,7 @@ from stargrove.models.local.llama import Llama
 from stargrove.models.local.orders import CacheLimits, Load, Order
 from stargrove.models.local.prefixes import shared_length
 from stargrove.models.local.reader import Reader
-from stargrove.models.local.template import ChatTemplate
+from stargrove.models.local.template import ANY_ROUND, ChatTemplate
 from stargrove.models.local.writers import CallingWriter, Writer
 from stargrove.models.reasoning import MARKERS, ReasoningSplitter
 
@@ -34,7 +30,6 @@ LEAST_ROOM_FOR_ANSWER = 16
 # A second saved state inside one prompt must spare at least this much on a retry.
 WORTH_SAVING_FOR_RETRY = 64
 MOST_FORK_POINTS_SAVED = 4
-ANY_ROUND = Round("", (ToolResult(ToolCall("A", id="A"), (Part("user", "A"),)),))
 
 
 class ChatServer:

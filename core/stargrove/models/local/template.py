@@ -3,7 +3,9 @@
 import json
 import re
 import secrets
+from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NoReturn
 
 import jinja2
@@ -11,8 +13,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from stargrove.errors import ModelError
 from stargrove.models.calls import well_formed
-from stargrove.models.exchange import Prompt
-from stargrove.models.local.call_formats import native_format
+from stargrove.models.exchange import Part, Prompt, Round, ToolCall, ToolResult, ToolSpec
+from stargrove.models.local.call_formats import CallFormat, native_format
 from stargrove.models.local.llama import Vocabulary
 from stargrove.models.local.prefixes import shared_length
 from stargrove.models.local.tool_messages import (
@@ -26,13 +28,16 @@ from stargrove.models.local.tool_messages import (
 PLAIN_TEMPLATE = (
     "{% for m in messages %}{{ m.role | capitalize }}: {{ m.content }}\n\n{% endfor %}Assistant:"
 )
+ANY_CALL = ToolCall("any", '{"key": "value"}', "any")
+ANY_TOOL = ToolSpec("any", "Any.", {"type": "object", "properties": {"key": {"type": "string"}}})
+ANY_ROUND = Round("", (ToolResult(ANY_CALL, (Part("user", "Done."),)),))
 
 
 class ChatTemplate:
     def __init__(self, source: str | None, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.markers = vocabulary.markers()
-        self.call_format = native_format(source or "")
+        self._source = source or ""
         spellings = "|".join(map(re.escape, self.markers.values())) or "(?!)"
         self._marker_start = re.compile(f"(?={spellings}).", re.DOTALL)
         self._seam = secrets.token_hex(16)
@@ -54,28 +59,22 @@ class ChatTemplate:
         except jinja2.TemplateError as error:
             raise _unusable(error) from error
 
+    @cached_property
+    def call_format(self) -> CallFormat | None:
+        """The native one, if a call that the template writes can be read back in it."""
+        if form := native_format(self._source):
+            question = Part("user", "Any question?")
+            sample = Prompt(Part("system", ""), (question,), tools=(ANY_TOOL,), rounds=(ANY_ROUND,))
+            with suppress(ModelError):
+                written = self._render_in(form, sample, False).partition(question.text)[2]
+                if [call.arguments for call in form.calls_in(written, ())] == [ANY_CALL.arguments]:
+                    return form
+        return None
+
     def render(self, prompt: Prompt, thinking: bool) -> str:
         """The text up to where the answer starts."""
-        messages = [
-            {"role": message["role"], "content": self.as_plain_text(message["content"])}
-            for message in prompt.as_messages()
-        ]
-        variables: dict[str, Any] = {"enable_thinking": thinking}
-        if self.call_format is None:
-            messages = with_described_tools(messages, well_formed(prompt), self.as_plain_text)
-        else:
-            messages += native_rounds(well_formed(prompt), self.call_format, self.as_plain_text)
-            if prompt.tools:
-                variables["tools"] = all_plain(prompt.tool_schemas(), self.as_plain_text)
-        try:
-            return self._render(messages, variables)
-        except ModelError:
-            if len(messages) < 2 or messages[0]["role"] == "user":
-                raise
-        # Some templates take no system message, or want the user to speak first.
-        first, second, *rest = messages
-        joined = {"role": "user", "content": f"{first['content']}\n\n{second['content']}"}
-        return self._render([joined, *rest], variables)
+        form = self.call_format if prompt.tools or prompt.rounds else None
+        return self._render_in(form, prompt, thinking)
 
     def as_plain_text(self, text: str) -> str:
         """Put a seam inside whatever spells a control token, which `tokenize` never crosses."""
@@ -102,6 +101,28 @@ class ChatTemplate:
             if tokens[end - 1] in self.markers:
                 return end
         return max(length - 1, 0)
+
+    def _render_in(self, form: CallFormat | None, prompt: Prompt, thinking: bool) -> str:
+        messages = [
+            {"role": message["role"], "content": self.as_plain_text(message["content"])}
+            for message in prompt.as_messages()
+        ]
+        variables: dict[str, Any] = {"enable_thinking": thinking}
+        if form is None:
+            messages = with_described_tools(messages, well_formed(prompt), self.as_plain_text)
+        else:
+            messages += native_rounds(well_formed(prompt), form, self.as_plain_text)
+            if prompt.tools:
+                variables["tools"] = all_plain(prompt.tool_schemas(), self.as_plain_text)
+        try:
+            return self._render(messages, variables)
+        except ModelError:
+            if len(messages) < 2 or messages[0]["role"] == "user":
+                raise
+        # Some templates take no system message, or want the user to speak first.
+        first, second, *rest = messages
+        joined = {"role": "user", "content": f"{first['content']}\n\n{second['content']}"}
+        return self._render([joined, *rest], variables)
 
     def _render(self, messages: list[Message], variables: dict[str, Any]) -> str:
         try:
