@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 MOST_CACHED = 1024
 
 
+def normalized(vectors: "NDArray[np.float64]") -> "NDArray[np.float64]":
+    """One vector, or each row, at unit length. Zeros stay zeros."""
+    lengths = (vectors**2).sum(axis=-1, keepdims=True) ** 0.5
+    units: NDArray[np.float64] = vectors / lengths.clip(1e-9)
+    return units
+
+
 class Likeness:
     """Gives unit rows, whose dot products are the cosines. Any thread may call.
 
@@ -62,9 +69,7 @@ class Likeness:
         centre = self._centre(embedder, stop)
         if not stored:
             return np.zeros((0, centre.size))
-        rows = unit_vectors(stored) - centre
-        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
-        return rows
+        return normalized(unit_vectors(stored) - centre)
 
     def _centre(self, embedder: Embedder, stop: threading.Event) -> "NDArray[np.float64]":
         from stargrove.memory.vectors import unit_vectors
