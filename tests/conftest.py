@@ -1,6 +1,7 @@
 import hashlib
 import os
 import shutil
+from contextlib import ExitStack
 from importlib.resources import files
 
 import platformdirs
@@ -10,6 +11,7 @@ from hypothesis import settings
 
 from stargrove import Grove
 from tests.rigs.provider import Provider
+from tests.rigs.script import Script
 from tests.rigs.tiny_model import write_hybrid_model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -52,6 +54,29 @@ def grove(tmp_path):
     """With no model."""
     with Grove(tmp_path / "data", models_dir=tmp_path / "models") as opened:
         yield opened
+
+
+@pytest.fixture
+def script():
+    return Script()
+
+
+@pytest.fixture
+def open_scripted(tmp_path, script):
+    """Opens the same data folder with a model whose words the test chooses, and no background."""
+    with ExitStack() as opened:
+
+        def open_grove(models_dir=tmp_path / "models", **own):
+            grove = Grove(tmp_path / "data", models_dir=models_dir, model=script, **own)
+            opened.enter_context(grove).index.pause()
+            return grove
+
+        yield open_grove
+
+
+@pytest.fixture
+def scripted(open_scripted):
+    return open_scripted()
 
 
 @pytest.fixture

@@ -1,10 +1,22 @@
 """Stargrove's engine. What is named here is public, and nothing else is."""
 
+from stargrove.dialogue.branches import Comparison
+from stargrove.dialogue.bringing import Brought
+from stargrove.dialogue.digest_rows import Digest
+from stargrove.dialogue.digests import OpenQuestion
+from stargrove.dialogue.extensions import Consolidation, ModelRequest, Tool
+from stargrove.dialogue.insights import Insight
+from stargrove.dialogue.reflection import Reflection
+from stargrove.dialogue.skills import Skill
+from stargrove.dialogue.splits import Split
 from stargrove.errors import Cancelled, ModelError, NotFound, SessionBusy, StorageError, UserError
+from stargrove.forest.profiles import Profile
 from stargrove.forest.records import Message, Session
+from stargrove.forest.relations import Relation
 from stargrove.forest.sky import Star
 from stargrove.forest.subjects import Subject
 from stargrove.grove import Grove
+from stargrove.memory.call_rows import ToolUse
 from stargrove.memory.citations import Citation
 from stargrove.memory.episodes import Episode, NewEpisode
 from stargrove.memory.facade import Context
@@ -13,48 +25,64 @@ from stargrove.memory.memory_rows import Memory
 from stargrove.memory.receipts import Receipt, Replay, SeenPart, Verification
 from stargrove.memory.search import Hit
 from stargrove.memory.upkeep import IndexStatus
-from stargrove.models.exchange import Delta, ModelSettings
+from stargrove.models.exchange import Delta, ModelSettings, ToolCall
 from stargrove.models.library.discovery import FoundModel
 from stargrove.models.library.models import LocalModel, Offer
 from stargrove.models.remote.providers import Provider, Service
 from stargrove.progress import Progress
 from stargrove.sources.imports import ImportReport
-from stargrove.store.changes import ChangeSet
+from stargrove.store.changes import ChangeSet, Event
 from stargrove.store.preferences import Preferences
 
 __all__ = [
+    "Brought",
     "Cancelled",
     "ChangeSet",
     "Citation",
+    "Comparison",
+    "Consolidation",
     "Context",
     "Delta",
+    "Digest",
     "Episode",
+    "Event",
     "FoundModel",
     "Grove",
     "Hit",
     "ImportReport",
     "IndexStatus",
+    "Insight",
     "LocalModel",
     "Memory",
     "MemoryVersion",
     "Message",
     "ModelError",
+    "ModelRequest",
     "ModelSettings",
     "NewEpisode",
     "NotFound",
     "Offer",
+    "OpenQuestion",
     "Preferences",
+    "Profile",
     "Progress",
     "Provider",
     "Receipt",
+    "Reflection",
+    "Relation",
     "Replay",
     "SeenPart",
     "Service",
     "Session",
     "SessionBusy",
+    "Skill",
+    "Split",
     "Star",
     "StorageError",
     "Subject",
+    "Tool",
+    "ToolCall",
+    "ToolUse",
     "UserError",
     "Verification",
 ]

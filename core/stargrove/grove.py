@@ -1,16 +1,38 @@
 """Builds the parts of the engine. It holds no rules of its own."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from stargrove.dialogue.answerers import Answerers
+from stargrove.dialogue.answering import Answering
+from stargrove.dialogue.background_model import BackgroundModel
+from stargrove.dialogue.branches import Branches
+from stargrove.dialogue.builtin_tools import BuiltinTools
 from stargrove.dialogue.chat import Chat
+from stargrove.dialogue.condensing import Condenser
+from stargrove.dialogue.consolidation import CONSOLIDATE_JOB, Consolidator
+from stargrove.dialogue.digest_rows import REFLECT_JOB
+from stargrove.dialogue.digest_vectors import DigestVectors
+from stargrove.dialogue.digests import Digests
+from stargrove.dialogue.extensions import Confirm, Consolidate, Model, Tool, TurnHook, TurnHooks
+from stargrove.dialogue.insights import Insights
 from stargrove.dialogue.recollection import Recollection
+from stargrove.dialogue.reflection import Reflector
 from stargrove.dialogue.running import RunningTurns
+from stargrove.dialogue.siblings import Siblings
+from stargrove.dialogue.skills import Skills, SkillShelf
+from stargrove.dialogue.splits import Splits
+from stargrove.dialogue.splitting import Splitter
+from stargrove.dialogue.summaries import open_with_summary
+from stargrove.dialogue.toolbox import Toolbox, Tools
+from stargrove.dialogue.topics import TopicWatch
 from stargrove.errors import StorageError
 from stargrove.forest.messages import Messages
+from stargrove.forest.profiles import Profiles
+from stargrove.forest.relations import Relations
 from stargrove.forest.sessions import Sessions
 from stargrove.forest.sky import Sky
 from stargrove.forest.spaces import DEFAULT_SPACE, open_space
@@ -22,6 +44,7 @@ from stargrove.memory.embedders import Embedders
 from stargrove.memory.episodes import Episodes
 from stargrove.memory.facade import MemoryFacade
 from stargrove.memory.index import Index
+from stargrove.memory.likeness import Likeness
 from stargrove.memory.memories import Memories
 from stargrove.memory.receipts import Receipts
 from stargrove.memory.retrieval import Retriever
@@ -49,6 +72,10 @@ class Grove:
 
     The folders default to `STARGROVE_DATA_DIR` and `STARGROVE_MODELS_DIR`, and then to the user's
     own. Close it when done, or use it in a `with` block.
+
+    `model` answers in sessions that name no other, `tools` join the built-in ones, and `confirm`
+    says whether one may run. `consolidate` writes digests. `before_turn` gets each question once it
+    is stored, and `after_turn` each answer that is returned.
     """
 
     def __init__(
@@ -57,6 +84,12 @@ class Grove:
         *,
         models_dir: StrPath | None = None,
         space: str = DEFAULT_SPACE,
+        model: Model | None = None,
+        tools: Sequence[Tool] = (),
+        consolidate: Consolidate | None = None,
+        confirm: Confirm | None = None,
+        before_turn: TurnHook | None = None,
+        after_turn: TurnHook | None = None,
     ) -> None:
         folders = locate_folders(data_dir, models_dir)
         self.data_dir: Path = folders.data
@@ -72,7 +105,9 @@ class Grove:
             self.preferences = PreferenceStore(database)
             self.changes = changes.Changes(database, compartment.id)
             self.subjects = Subjects(compartment)
-            self.sessions = Sessions(compartment)
+            self.sessions = Sessions(compartment, self.preferences, open_with_summary)
+            self.profiles = Profiles(compartment)
+            self.relations = Relations(compartment)
             self.messages = Messages(compartment)
             self.sky = Sky(compartment)
             self.history = History(compartment)
@@ -91,32 +126,57 @@ class Grove:
             compiler = Compiler(database, self.preferences, selection, runtime, gate)
             upkeep = Upkeep(database, self.preferences, compiler, embedders)
             running = RunningTurns(database, holder)
-            handlers = upkeep.handlers()
-            handlers[changes.TRIM_JOB] = partial(changes.trim, database)
-            worker = Worker(
-                database, holder, handlers, lambda: running.recover() or runtime.is_chatting
-            )
+            worker = Worker(database, holder, lambda: running.recover() or runtime.is_chatting)
             parts.callback(worker.close)
             parts.callback(running.stop_all)
 
-            retriever, notary = (
-                Retriever(compartment, embedders, worker),
-                Notary(folders.receipt_key),
-            )
-            tokenizers = Tokenizers(selection, runtime)
+            retriever = Retriever(compartment, embedders, worker)
+            notary, tokenizers = Notary(folders.receipt_key), Tokenizers(selection, runtime)
             self.episodes = Episodes(compartment)
             self.memories = Memories(compartment)
             self.memory = MemoryFacade(compartment, retriever, tokenizers, notary, upkeep)
             self.receipts = Receipts(compartment, notary, retriever, tokenizers)
             self.index = Index(database, self.preferences, upkeep, worker)
-            answerers = Answerers(selection, runtime, gate)
-            recollection = Recollection(compartment, retriever, notary)
-            self.chat = Chat(compartment, answerers, recollection, running, worker)
+
+            answerers, likeness = Answerers(selection, runtime, gate, model), Likeness(embedders)
+            background = BackgroundModel(database, self.preferences, answerers, runtime)
+            consolidator = Consolidator(
+                database, self.preferences, background, embedders, likeness, consolidate
+            )
+            vectors = DigestVectors(self.preferences, embedders, likeness)
+            reflector = Reflector(database, self.preferences, vectors, background)
+            self.digests = Digests(compartment, consolidator, reflector, worker)
+            self.insights = Insights(compartment)
+            self.splits = Splits(compartment)
+            self.branches = Branches(compartment, Siblings(compartment, retriever))
+
+            skills = SkillShelf(folders.skills)
+            splitter = Splitter(compartment, self.preferences, TopicWatch(embedders, likeness))
+            toolbox = Toolbox(BuiltinTools(splitter, retriever, skills), tools, confirm)
+            condenser = Condenser(database, answerers, toolbox, tokenizers, background)
+            recollection = Recollection(compartment, retriever, notary, tokenizers)
+            answering = Answering(
+                compartment, self.preferences, answerers, condenser, recollection, toolbox, splitter
+            )
+            self.skills = Skills(compartment, skills)
+            self.tools = Tools(compartment, toolbox)
+            hooks = TurnHooks(before_turn, after_turn)
+            self.chat = Chat(
+                compartment, answerers, answering, self.branches, skills, hooks, running, worker
+            )
 
             # A full disk must not keep the user from reading.
             with suppress(StorageError):
                 running.recover()
-            worker.start()
+            worker.start(
+                upkeep.handlers()
+                | condenser.handlers()
+                | {
+                    CONSOLIDATE_JOB: consolidator.job,
+                    REFLECT_JOB: reflector.job,
+                    changes.TRIM_JOB: partial(changes.trim, database),
+                }
+            )
             self._database, self._runtime = database, runtime
             self._parts = parts.pop_all()
 

@@ -13,6 +13,8 @@ Stage = Literal[
     "converting",
     "importing",
     "indexing",
+    "consolidating",
+    "reflecting",
 ]
 
 

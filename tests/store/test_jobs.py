@@ -31,9 +31,9 @@ def start_worker(file, tmp_path):
             holder = Holder(tmp_path / "locks")
             holder.enter()
             cleanup.callback(holder.leave)
-            worker = jobs.Worker(file, holder, {"work": handler}, turn_is_running)
+            worker = jobs.Worker(file, holder, turn_is_running)
             cleanup.callback(worker.close)
-            worker.start()
+            worker.start({"work": handler})
             return worker
 
         yield start
@@ -100,7 +100,7 @@ from stargrove.store import database, jobs, leases
 folder = pathlib.Path(sys.argv[1])
 holder = leases.Holder(folder / "locks"); holder.enter()
 work = lambda job: (print("working", flush=True), time.sleep(600))
-jobs.Worker(database.Database(folder / "file.db"), holder, {"work": work}, lambda: False).start()
+jobs.Worker(database.Database(folder / "file.db"), holder, lambda: False).start({"work": work})
 time.sleep(600)
 """
     enqueue(file, "a")

@@ -1,22 +1,30 @@
 """Talking in a session."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypedDict, Unpack
 
-from stargrove.dialogue.answerers import Answerer, Answerers
-from stargrove.dialogue.prompt import build_prompt
-from stargrove.dialogue.recollection import Recollection
+from stargrove.dialogue.answer_writer import AnswerWriter
+from stargrove.dialogue.answerers import Answerers
+from stargrove.dialogue.answering import Answering, Question
+from stargrove.dialogue.branches import Branches
+from stargrove.dialogue.bringing import Brought, bring_again, bring_in, brought_by
+from stargrove.dialogue.extensions import TurnHooks
+from stargrove.dialogue.insights import carry_waiting, hand_over_unread
+from stargrove.dialogue.prompt import UNKNOWN_CONTEXT_BYTES
 from stargrove.dialogue.running import RunningTurns
-from stargrove.dialogue.turn import AnswerWriter, take_lease
-from stargrove.errors import Cancelled, UserError
+from stargrove.dialogue.skills import SkillShelf
+from stargrove.dialogue.turn import take_lease
+from stargrove.errors import Cancelled, ModelError, UserError
 from stargrove.forest import growth
 from stargrove.forest.episodes import require_storable
 from stargrove.forest.records import (
     Message,
     Session,
+    left_out_of,
     load_message,
     load_session,
     node_in_session,
@@ -24,8 +32,8 @@ from stargrove.forest.records import (
 )
 from stargrove.forest.spaces import Space
 from stargrove.memory.passages import index_new_episodes
-from stargrove.models.exchange import Delta, Ending, ModelSettings, Part, Prompt, Usage, overlay
-from stargrove.progress import OnProgress, Progress, ignore
+from stargrove.models.exchange import Delta, Ending, ModelSettings, overlay
+from stargrove.progress import OnProgress, ignore
 from stargrove.store.database import Transaction
 from stargrove.store.jobs import Worker
 
@@ -40,14 +48,6 @@ class TurnOptions(TypedDict, total=False):
     stop: threading.Event
 
 
-@dataclass(frozen=True)
-class _Question:
-    """The message to answer, and the start of the answer if one is being continued."""
-
-    message_id: str
-    begun: Message | None = None
-
-
 class Chat:
     """`grove.chat`. Each turn blocks until its answer ends, and returns it.
 
@@ -59,32 +59,77 @@ class Chat:
         self,
         space: Space,
         answerers: Answerers,
-        recollection: Recollection,
+        answering: Answering,
+        branches: Branches,
+        skills: SkillShelf,
+        hooks: TurnHooks,
         running: RunningTurns,
         worker: Worker,
     ) -> None:
-        self._space, self._answerers = space, answerers
-        self._recollection = recollection
+        self._space, self._answerers, self._answering = space, answerers, answering
+        self._branches, self._skills, self._hooks = branches, skills, hooks
         self._running, self._worker = running, worker
 
-    def send(self, session_id: str, text: str, **options: Unpack[TurnOptions]) -> Message:
-        def ask(transaction: Transaction, session: Session) -> _Question:
+    def send(
+        self,
+        session_id: str,
+        text: str,
+        *,
+        bring: Sequence[str] = (),
+        **options: Unpack[TurnOptions],
+    ) -> Message:
+        """`bring` are ids of stars, messages or documents, or `skill:NAME`, to show it."""
+        room = self._insight_room(session_id, options)
+
+        def ask(transaction: Transaction, session: Session) -> Question:
             if session.draft.strip() == text.strip():
                 growth.update_session(transaction, session.id, draft="")
-            return _say(transaction, session, session.tip, text)
+            question = _say(transaction, session, session.tip, text, room)
+            bring_in(transaction, self._skills, session, question.message.id, bring)
+            return question
 
         return self._turn(session_id, ask, options)
+
+    def ask_each(
+        self,
+        session_id: str,
+        text: str,
+        models: Sequence[str],
+        *,
+        max_tokens: int | None = None,
+        stop: threading.Event | None = None,
+    ) -> list[Message | UserError]:
+        """Ask several models at once, each in a fork of its own. Returns each answer or error."""
+        _require_sayable(text)
+        forks, stop = self._branches.fan_out(session_id, models, text), stop or threading.Event()
+
+        def ask(fork: Session) -> Message | UserError:
+            try:
+                return self.send(fork.id, text, max_tokens=max_tokens, stop=stop)
+            except UserError as error:
+                return error
+
+        with ThreadPoolExecutor(len(forks), "stargrove-ask") as threads:
+            return list(threads.map(ask, forks))
+
+    def brought(self, message_id: str) -> list[Brought]:
+        with self._space.read() as transaction:
+            return brought_by(transaction, load_message(transaction, message_id).id)
 
     def edit(
         self, session_id: str, message_id: str, text: str, **options: Unpack[TurnOptions]
     ) -> Message:
         """Ask something else in place of a message of the user's, which stays as an alternative."""
+        room = self._insight_room(session_id, options)
 
-        def ask(transaction: Transaction, session: Session) -> _Question:
+        def ask(transaction: Transaction, session: Session) -> Question:
             node = node_in_session(transaction, session, message_id)
             if node.role != "user":
                 raise UserError("Only your own messages can be edited; retry the answer instead.")
-            return _say(transaction, session, node.parent_id, text)
+            question = _say(transaction, session, node.parent_id, text, room)
+            bring_again(transaction, node.id, question.message.id)
+            hand_over_unread(transaction, node.id, question.message.id)
+            return question
 
         return self._turn(session_id, ask, options)
 
@@ -93,9 +138,11 @@ class Chat:
     ) -> Message:
         """Write an alternative to an answer, or an answer to a question. The default is the tip."""
 
-        def ask(transaction: Transaction, session: Session) -> _Question:
+        def ask(transaction: Transaction, session: Session) -> Question:
             message = _message_or_tip(transaction, session, message_id)
-            return _Question(message.id if message.role == "user" else _question_of(message))
+            return Question(
+                message if message.role == "user" else _question_of(transaction, message)
+            )
 
         return self._turn(session_id, ask, options)
 
@@ -104,11 +151,11 @@ class Chat:
     ) -> Message:
         """Continue an answer that was cut off. The longer answer is an alternative to it."""
 
-        def ask(transaction: Transaction, session: Session) -> _Question:
+        def ask(transaction: Transaction, session: Session) -> Question:
             message = _message_or_tip(transaction, session, message_id)
             if message.ending in (None, "complete"):
                 raise UserError("That is not an answer that was cut off; send a message instead.")
-            return _Question(_question_of(message), message)
+            return Question(_question_of(transaction, message), message)
 
         return self._turn(session_id, ask, options)
 
@@ -131,21 +178,23 @@ class Chat:
         """
         with self._space.read() as transaction:
             session = load_session(transaction, session_id)
-        answerer, prompt = self._prepare(session, session.tip)
         self._worker.give_way()
         with suppress(Cancelled):
-            self._answerers.read_ahead(answerer, prompt, on_progress, stop or threading.Event())
+            self._answering.read_ahead(session, on_progress, stop or threading.Event())
 
-    def _prepare(self, session: Session, last_id: str | None) -> tuple[Answerer, Prompt]:
-        answerer = self._answerers.choose(session.settings)
+    def _insight_room(self, session_id: str, options: TurnOptions) -> int:
+        """In bytes. A missing model is reported once the user's message is safe."""
         with self._space.read() as transaction:
-            context_length = answerer.settings.context_length
-            return answerer, build_prompt(transaction, session, last_id, context_length)
+            settings = load_session(transaction, session_id).settings
+        with suppress(ModelError):
+            chosen = replace(settings, model=options.get("model") or settings.model)
+            settings = self._answerers.choose(chosen).settings
+        return settings.context_length or UNKNOWN_CONTEXT_BYTES
 
     def _turn(
         self,
         session_id: str,
-        ask: Callable[[Transaction, Session], _Question],
+        ask: Callable[[Transaction, Session], Question],
         options: TurnOptions,
     ) -> Message:
         if unknown := options.keys() - TurnOptions.__optional_keys__:
@@ -159,39 +208,42 @@ class Chat:
                 if session.status == "trashed":
                     raise UserError("This session is in the trash; restore it to go on talking.")
                 question = ask(transaction, session)
+                if question.message.id in left_out_of(transaction, session.id):
+                    raise UserError("That question is left out; put it back to have it answered.")
                 take_lease(transaction, session.id, self._running.holder)
             self._worker.give_way()
             session = replace(session, settings=overlay(session.settings, for_this_turn))
-            answer_id = self._answer(session, question, options, stop)
+            try:
+                answer_id = self._answer(session, question, options, stop)
+            finally:
+                self._worker.wake()
+            # A split may have moved it to a session of its own.
             with self._space.read() as transaction:
-                return load_message(transaction, answer_id)
+                answer = load_message(transaction, answer_id)
+                session = load_session(transaction, answer.session_id)
+        if self._hooks.after is not None:
+            self._hooks.after(session, answer)
+        return answer
 
     def _answer(
-        self, session: Session, question: _Question, options: TurnOptions, stop: threading.Event
+        self, session: Session, question: Question, options: TurnOptions, stop: threading.Event
     ) -> str:
         begun = question.begun
         writer = AnswerWriter(
             self._space,
             session.id,
-            question.message_id,
+            question.message.id,
             Delta(begun.text, begun.reasoning) if begun else Delta(),
             options.get("on_delta", ignore),
             options.get("on_progress", ignore),
         )
         ending: Ending = "failed"
+        answered = None
         try:
-            answerer, prompt = self._prepare(session, question.message_id)
-            writer.model = answerer.name
-            recalled = self._recollection.add_to(
-                _carrying_on(prompt, begun), session, answerer, stop
-            )
-
-            def take(event: Delta | Usage | Progress) -> None:
-                if isinstance(event, Usage) and writer.receipt_id is None:
-                    writer.receipt_id = self._recollection.issue_receipt(recalled, event)
-                writer.take(event)
-
-            ending = self._answerers.answer(answerer, recalled.prompt, take, stop)
+            if self._hooks.before is not None:
+                self._hooks.before(session, question.message)
+            answered = self._answering.answer(session, question, writer, stop)
+            ending = answered.ending
         except Cancelled:
             ending = "stopped"
         except KeyboardInterrupt:
@@ -199,19 +251,29 @@ class Chat:
             raise
         finally:
             writer.finish(ending)
-            self._worker.wake()
         if writer.answer_id is None:
             raise Cancelled
+        if answered is not None:
+            with self._space.read() as transaction:
+                answer = load_message(transaction, writer.answer_id)
+            self._answering.follow_up(session, question, answer, answered, stop)
         return writer.answer_id
 
 
-def _say(transaction: Transaction, session: Session, parent_id: str | None, text: str) -> _Question:
+def _say(
+    transaction: Transaction, session: Session, parent_id: str | None, text: str, room: int
+) -> Question:
+    _require_sayable(text)
+    message_id = growth.append_message(transaction, session.id, parent_id, "user", text)
+    index_new_episodes(transaction)
+    carry_waiting(transaction, session.id, message_id, room)
+    return Question(load_message(transaction, message_id))
+
+
+def _require_sayable(text: str) -> None:
     if not text.strip():
         raise UserError("The message is empty; type something first.")
     require_storable(text)
-    message_id = growth.append_message(transaction, session.id, parent_id, "user", text)
-    index_new_episodes(transaction)
-    return _Question(message_id)
 
 
 def _message_or_tip(transaction: Transaction, session: Session, message_id: str | None) -> Message:
@@ -221,15 +283,7 @@ def _message_or_tip(transaction: Transaction, session: Session, message_id: str 
     return load_message(transaction, node_in_session(transaction, session, message_id).id)
 
 
-def _question_of(answer: Message) -> str:
+def _question_of(transaction: Transaction, answer: Message) -> Message:
     if answer.parent_id is None:
         raise UserError("Nothing comes before this answer; send a message instead.")
-    return answer.parent_id
-
-
-def _carrying_on(prompt: Prompt, begun: Message | None) -> Prompt:
-    if begun is None:
-        return prompt
-    if begun.text:
-        return replace(prompt, begun=Part("assistant", begun.text, begun.id))
-    return replace(prompt, begun_reasoning=begun.reasoning)
+    return load_message(transaction, answer.parent_id)

@@ -1,7 +1,12 @@
-"""What a session shows its model: its system prompt and its own path, and nothing else."""
+"""What a session shows its model: its slots, its own path, and what the user brought in."""
 
+from dataclasses import dataclass
+from itertools import takewhile
+
+from stargrove.dialogue.summaries import Summary, summary_for
 from stargrove.forest.lineage import load_node
-from stargrove.forest.records import Session, load_path
+from stargrove.forest.records import Message, Session, left_out_of, load_path
+from stargrove.memory.notes import NoteReference, render_insights, render_notes
 from stargrove.models.exchange import Part, Prompt
 from stargrove.store.database import Transaction
 
@@ -9,29 +14,121 @@ PAGE = 200
 # More characters than any tokenizer fits in a token, on average.
 CHARACTERS_PER_TOKEN = 8
 LARGEST_CONTEXT = 1_000_000
+# What is brought in gets a byte for each token of a context, which is about a third of it.
+UNKNOWN_CONTEXT_BYTES = 60_000
 
 
-def build_prompt(
+@dataclass(frozen=True)
+class Composition:
+    """A prompt, with what its notes refer to."""
+
+    prompt: Prompt
+    notes: list[NoteReference]
+    summary: Summary | None
+
+
+def compose(
     transaction: Transaction, session: Session, last_id: str | None, context_length: int | None
-) -> Prompt:
+) -> Composition:
     """The path up to `last_id`, reading no further back than the context could hold."""
-    room = (context_length or LARGEST_CONTEXT) * CHARACTERS_PER_TOKEN
-    # One huge message may be omitted later, so it cannot use up all the room.
-    dearest = room // 2
-    newest_first: list[Part] = []
-    left_out = 0
+    summary = summary_for(transaction, session, last_id, context_length)
+    start = summary.length if summary else 0
+    path = _latest(transaction, last_id, start, context_length or LARGEST_CONTEXT)
     fork_points = set(
         transaction.column("SELECT fork_point FROM sessions WHERE tree_id = ?", (session.tree_id,))
     )
+    left_out = set(left_out_of(transaction, session.id))
+    shown = [message for message in path if message.id not in left_out]
+    room = context_length or UNKNOWN_CONTEXT_BYTES
+    opened_by, instructions = transaction.all(
+        """SELECT opened_by, instructions FROM sessions s JOIN subjects ON key = subject_key
+           WHERE s.id = ?""",
+        (session.id,),
+    )[0]
+    system = "\n\n".join(filter(str.strip, (instructions, session.system_prompt)))
+    notes = [
+        *_notes_of(transaction, opened_by, 0, room, lasting=True),
+        *([NoteReference(0, "summary", summary.id, lasting=True)] if summary else []),
+        *_scopes(transaction, session, path, start),
+        *(
+            note
+            for m in shown
+            if m.role == "user"
+            for note in _notes_of(transaction, m.id, m.depth, room)
+        ),
+    ]
+    prompt = Prompt(
+        Part("system", system, session.id),
+        tuple(Part(m.role, m.text, m.id, m.id in fork_points) for m in path),
+        path[0].depth if path else start,
+        notes=tuple(render_notes(transaction, notes)),
+        insights=render_insights(transaction, _insights(transaction, path, left_out)),
+    )
+    return Composition(prompt.without([m.id for m in path if m.id in left_out]), notes, summary)
+
+
+def _latest(
+    transaction: Transaction, last_id: str | None, start: int, context_length: int
+) -> list[Message]:
+    room = context_length * CHARACTERS_PER_TOKEN
+    # One huge message may be omitted later, so it cannot use up all the room.
+    dearest = room // 2
+    newest_first: list[Message] = []
     while last_id is not None and room > 0:
-        page = load_path(transaction, last_id, load_node(transaction, last_id).depth - PAGE)
-        for message in reversed(page):
-            newest_first.append(
-                Part(message.role, message.text, message.id, message.id in fork_points)
-            )
-            last_id, left_out = message.parent_id, message.depth
+        depth = load_node(transaction, last_id).depth
+        if depth < start:
+            break
+        for message in reversed(load_path(transaction, last_id, max(depth - PAGE, start))):
+            newest_first.append(message)
+            last_id = message.parent_id
             room -= min(len(message.text), dearest) + CHARACTERS_PER_TOKEN
             if room <= 0:
                 break
-    system = Part("system", session.system_prompt, session.id)
-    return Prompt(system, tuple(reversed(newest_first)), left_out)
+    return newest_first[::-1]
+
+
+def _notes_of(
+    transaction: Transaction, owner_id: str | None, depth: int, room: int, *, lasting: bool = False
+) -> list[NoteReference]:
+    rows = transaction.all(
+        "SELECT kind, source_id, title_id FROM notes WHERE owner_id = ? ORDER BY number",
+        (owner_id,),
+    )
+    return [
+        NoteReference(depth, kind, source_id, title_id, lasting, room // len(rows))
+        for kind, source_id, title_id in rows
+    ]
+
+
+def _scopes(
+    transaction: Transaction, session: Session, path: list[Message], start: int
+) -> list[NoteReference]:
+    """Each stands before its session's first question, so that a fork shares all before it."""
+    begins: dict[str, int] = {}
+    for message in path:
+        begins.setdefault(message.session_id, message.depth - (message.role != "user"))
+    if path:
+        # With no message of its own yet, the question is an inherited one or is still to come.
+        begins.setdefault(session.id, path[-1].depth + (path[-1].role != "user"))
+    begins.setdefault(session.id, start)
+    scope_of = "SELECT scope_id FROM sessions WHERE id = ?"
+    return [
+        NoteReference(max(depth, 0), "scope", scope_id, lasting=owner == session.id)
+        for owner, depth in begins.items()
+        if (scope_id := transaction.value(scope_of, (owner,)))
+    ]
+
+
+def _insights(transaction: Transaction, path: list[Message], left_out: set[str]) -> list[str]:
+    """A question that was never answered goes as one message with the next, insights and all."""
+    unanswered = list(takewhile(lambda message: message.role == "user", reversed(path)))
+    return [
+        insight_id
+        for message in reversed(unanswered)
+        if message.id not in left_out
+        for insight_id in transaction.column(
+            """SELECT id FROM insights CROSS JOIN episodes USING (id)
+               WHERE message_id = ? ORDER BY seq""",
+            (message.id,),
+        )
+    ]

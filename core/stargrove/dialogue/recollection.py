@@ -1,17 +1,20 @@
 """A turn's recall, and its receipt."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stargrove.dialogue.answerers import Answerer
+from stargrove.dialogue.prompt import Composition
 from stargrove.forest.records import Session
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import ensure_subject
 from stargrove.memory.chain import Notary
 from stargrove.memory.citations import Reference
+from stargrove.memory.notes import NoteReference
 from stargrove.memory.recall import choose_recall, has_anything_to_recall
 from stargrove.memory.retrieval import Retriever
-from stargrove.memory.turn_record import describe_turn, with_recall
+from stargrove.memory.tokens import Tokenizers
+from stargrove.memory.turn_record import describe_turn, shown_beside, with_recall
 from stargrove.memory.visibility import Standpoint
 from stargrove.models.exchange import Prompt, Usage
 from stargrove.models.fitting import estimate_prompt, fit
@@ -24,6 +27,7 @@ FEWEST_TOKENS, MOST_TOKENS = 160, 600
 @dataclass(frozen=True)
 class Recalled:
     prompt: Prompt
+    notes: list[NoteReference]
     references: list[Reference]
     standpoint: Standpoint
     budget: int
@@ -31,12 +35,16 @@ class Recalled:
 
 
 class Recollection:
-    def __init__(self, space: Space, retriever: Retriever, notary: Notary) -> None:
-        self._space, self._retriever, self._notary = space, retriever, notary
+    def __init__(
+        self, space: Space, retriever: Retriever, notary: Notary, tokenizers: Tokenizers
+    ) -> None:
+        self._space, self._retriever = space, retriever
+        self._notary, self._tokenizers = notary, tokenizers
 
     def add_to(
-        self, prompt: Prompt, session: Session, answerer: Answerer, stop: threading.Event
+        self, composed: Composition, session: Session, answerer: Answerer, stop: threading.Event
     ) -> Recalled:
+        prompt = composed.prompt
         question, limit = prompt.history[-1], answerer.settings.context_length
         budget = min(
             max(round(answerer.reading_speed * READING_SECONDS), FEWEST_TOKENS), MOST_TOKENS
@@ -45,10 +53,13 @@ class Recollection:
         if limit is not None:
             # The model's own count comes later; an estimate errs towards recalling too much.
             shown_from = fit(prompt, estimate_prompt, limit, limit).left_out
-            alone = estimate_prompt(Prompt(prompt.system, (question,)))
+            alone = estimate_prompt(
+                replace(prompt.without_first(len(prompt.history) - 1), tools=())
+            )
             # Recall must never be why a message does not fit, even at a token for every byte.
             budget = min(budget, limit // 4, limit // 3 - alone)
-        here, references = Standpoint(session, question.source_id, shown_from), list[Reference]()
+        here = Standpoint(session, question.source_id, shown_from, shown_beside(prompt))
+        references: list[Reference] = []
         with self._space.read() as transaction:
             worth_asking = budget > 0 and has_anything_to_recall(transaction, here)
         if worth_asking:
@@ -56,14 +67,14 @@ class Recollection:
             with self._space.read() as transaction:
                 references = choose_recall(transaction, self._retriever, query, here, budget)
                 prompt = with_recall(transaction, prompt, references)
-        return Recalled(prompt, references, here, budget, answerer.name)
+        return Recalled(prompt, composed.notes, references, here, budget, answerer.name)
 
-    def issue_receipt(self, recalled: Recalled, usage: Usage) -> str:
+    def issue_receipt(self, recalled: Recalled, usage: Usage, answer_id: str | None) -> str:
         """`usage` says which of the messages the model was really given."""
         prompt, session = recalled.prompt, recalled.standpoint.session
         sent = prompt.without_first(usage.left_out - prompt.left_out).without(usage.omitted)
         with self._space.write() as transaction:
-            body = describe_turn(transaction, sent) | {
+            body = describe_turn(transaction, sent, recalled.notes, answer_id) | {
                 "kind": "turn",
                 "session_id": session.id,
                 "reader": recalled.model,

@@ -66,9 +66,10 @@ def insert_fork(
     transaction.run(
         """INSERT INTO sessions (id, subject_key, tree_id, parent_id, fork_point, tip, starts_with,
                                  status, x, y, created_at, active_at, settings, system_prompt,
-                                 recall, remembered)
+                                 recall, remembered, tools, skills, opened_by)
            SELECT ?1, subject_key, tree_id, id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8,
-                  settings, system_prompt, recall, remembered
+                  settings, system_prompt, recall, remembered, tools, skills,
+                  iif(?4 = 'history', opened_by, NULL)
            FROM sessions WHERE id = ?9""",
         (
             session_id,
@@ -80,6 +81,10 @@ def insert_fork(
             created_at,
             parent_id,
         ),
+    )
+    transaction.run(
+        "INSERT INTO left_out SELECT ?, message_id FROM left_out WHERE session_id = ?",
+        (session_id, parent_id),
     )
     return session_id
 

@@ -5,10 +5,12 @@ import time
 from stargrove.errors import UserError
 from stargrove.forest import growth
 from stargrove.forest.lineage import Node, ancestor_at, leads_to
+from stargrove.forest.placement import Point
 from stargrove.forest.records import (
     Message,
     Session,
     inherited_at,
+    left_out_of,
     load_message,
     load_path,
     load_session,
@@ -16,7 +18,8 @@ from stargrove.forest.records import (
     require_quiet,
 )
 from stargrove.forest.spaces import Space
-from stargrove.forest.undo import undoable
+from stargrove.forest.undo import Step, undoable
+from stargrove.store import changes
 from stargrove.store.database import Transaction
 
 
@@ -68,27 +71,56 @@ class Messages:
                     "Only an edit or a retry made in this session can become a star; "
                     "fork from the message instead."
                 )
-            moving, tip = _own_subtree(transaction, session, node), _tip(transaction, session, node)
-            # It starts as a plain fork at its tip, which is what undoing leaves in the trash.
-            star_id = growth.insert_fork(
-                transaction, session.id, tip, status="withdrawn", created_at=time.time()
-            )
-            growth.title_after_message(
-                transaction, star_id, node.id, load_message(transaction, node.id).text
-            )
-            step.set(star_id, "status", "active")
-            step.set(star_id, "fork_point", node.parent_id)
-            if leads_to(transaction, node, session.tip):
-                successor = node_in_session(transaction, session, staying[-1])
-                step.set(session.id, "tip", _tip(transaction, session, successor))
-            for moved_id in moving:
-                step.set(moved_id, "session_id", star_id, table="messages")
-                for fork_id in transaction.column(
-                    "SELECT id FROM sessions WHERE fork_point = ? AND parent_id = ?",
-                    (moved_id, session.id),
-                ):
-                    step.set(fork_id, "parent_id", star_id)
+            successor = node_in_session(transaction, session, staying[-1])
+            star_id = move_to_new_star(step, session, node, _tip(transaction, session, successor))
             return load_session(transaction, star_id)
+
+    def leave_out(self, session_id: str, message_id: str, left_out: bool = True) -> None:
+        """Keep a message from this session's model, and its later forks'. It stays readable."""
+        with self._space.write() as transaction:
+            node = node_in_session(transaction, load_session(transaction, session_id), message_id)
+            transaction.run(
+                "INSERT OR IGNORE INTO left_out VALUES (?, ?)"
+                if left_out
+                else "DELETE FROM left_out WHERE session_id = ? AND message_id = ?",
+                (session_id, node.id),
+            )
+            transaction.run(
+                "INSERT OR REPLACE INTO undigested VALUES (?, unixepoch())", (session_id,)
+            )
+            changes.record(transaction, "message", node.id)
+            changes.record(transaction, "session", session_id)
+
+    def left_out(self, session_id: str) -> list[str]:
+        with self._space.read() as transaction:
+            return left_out_of(transaction, load_session(transaction, session_id).id)
+
+
+def move_to_new_star(
+    step: Step, session: Session, node: Node, tip_after: str | None, position: Point | None = None
+) -> str:
+    """Move `node` and all under it. A path that ran through it now ends at `tip_after`."""
+    transaction = step.transaction
+    moving, tip = _own_subtree(transaction, session, node), _tip(transaction, session, node)
+    # It starts as a plain fork at its tip, which is what undoing leaves in the trash.
+    star_id = growth.insert_fork(
+        transaction, session.id, tip, status="withdrawn", created_at=time.time(), position=position
+    )
+    growth.title_after_message(
+        transaction, star_id, node.id, load_message(transaction, node.id).text
+    )
+    transaction.run("INSERT INTO undigested VALUES (?, unixepoch())", (star_id,))
+    step.set(star_id, "status", "active")
+    step.set(star_id, "fork_point", node.parent_id)
+    if leads_to(transaction, node, session.tip):
+        step.set(session.id, "tip", tip_after)
+    for moved_id in moving:
+        step.set(moved_id, "session_id", star_id, table="messages")
+        for fork_id in transaction.column(
+            "SELECT id FROM sessions WHERE fork_point = ? AND parent_id = ?", (moved_id, session.id)
+        ):
+            step.set(fork_id, "parent_id", star_id)
+    return star_id
 
 
 def _alternatives(transaction: Transaction, session: Session, node: Node) -> list[str]:

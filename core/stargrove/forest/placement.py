@@ -63,6 +63,9 @@ def _is_free(transaction: Transaction, point: Point, clearance: float) -> bool:
            CROSS JOIN subjects ON subjects.key = subject_key
            WHERE x BETWEEN :x - :r AND :x + :r AND y BETWEEN :y - :r AND :y + :r
              AND (x - :x) * (x - :x) + (y - :y) * (y - :y) < :r * :r
-             AND status != 'withdrawn' AND space = :space LIMIT 1""",
+             AND status != 'withdrawn' AND space = :space
+           UNION ALL SELECT 1 FROM splits WHERE state = 'proposed' AND x BETWEEN :x - :r AND :x + :r
+             AND (x - :x) * (x - :x) + (y - :y) * (y - :y) < :r * :r
+           LIMIT 1""",
         {"x": point[0], "y": point[1], "r": clearance, "space": transaction.space},
     )

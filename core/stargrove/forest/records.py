@@ -1,6 +1,7 @@
 """Sessions and messages as callers see them, and how they are read from the file."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -18,7 +19,9 @@ Recall = Literal["other_trees", "subject", "off"]
 class Session:
     """A named branch. `length` counts the messages on its path, inherited ones too.
 
-    A fork is `answering` too while the answer that it starts from is being written.
+    A fork is `answering` too while the answer that it starts from is being written. One that is
+    `clean` inherits no messages. With no list of `skills` it has them all, and with no list of
+    `tools` it has them all if its model is known to call tools.
     """
 
     id: str
@@ -41,6 +44,9 @@ class Session:
     settings: ModelSettings
     created_at: datetime
     active_at: datetime
+    scope: str
+    tools: tuple[str, ...] | None
+    skills: tuple[str, ...] | None
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,8 @@ class Message:
     """One node of the tree, owned by `session_id`.
 
     `ending` is None for the user's messages and for an answer that is still being written.
-    `left_out` is how many messages did not fit in this answer's prompt.
+    `left_out` is how many messages did not fit in this answer's prompt, and `summarised` how many
+    a summary stood for.
     `cost` is in US dollars. A figure that is unknown is None, never zero.
     """
 
@@ -66,29 +73,38 @@ class Message:
     answer_tokens: int | None
     cost: float | None
     left_out: int
+    summarised: int
     receipt_id: str | None
     occurred_at: datetime
 
 
 _MESSAGE_COLUMNS = """m.id, m.session_id, m.parent_id, m.depth, m.role, e.text, m.reasoning,
     m.ending, m.model, m.prompt_tokens, m.cached_tokens, m.answer_tokens, m.cost, m.left_out,
-    m.receipt_id, e.occurred_at"""
+    m.summarised, m.receipt_id, e.occurred_at"""
 
 
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
 
+def stored_names(names: Sequence[str] | None) -> str | None:
+    if isinstance(names, str):
+        raise TypeError("give a list of names, not one string")
+    return None if names is None else json.dumps(list(dict.fromkeys(names)))
+
+
 def select_sessions(transaction: Transaction, where: str, bindings: Bindings) -> list[Session]:
     """`where` speaks of the session as `s`, and may end in ORDER BY and LIMIT."""
     rows = transaction.all(
         f"""SELECT s.id, subjects.id, s.tree_id, s.parent_id, s.fork_point, s.tip,
-                   coalesce(tip.depth + 1, 0), coalesce(titles.text, ''), s.digest,
+                   coalesce(tip.depth + 1, 0), coalesce(titles.text, ''),
+                   coalesce((SELECT text FROM digests WHERE id = s.digest_id), ''),
                    s.system_prompt, s.draft, s.recall, s.remembered, s.pinned,
-                   s.starts_with = 'nothing' AND s.parent_id IS NOT NULL,
+                   s.starts_with != 'history' AND s.parent_id IS NOT NULL,
                    EXISTS (SELECT 1 FROM turns WHERE session_id = s.id OR answer_id = s.tip),
-                   s.status, s.settings,
-                   s.created_at, s.active_at
+                   s.status, s.settings, s.created_at, s.active_at,
+                   coalesce((SELECT text FROM system_prompts WHERE id = s.scope_id), ''),
+                   s.tools, s.skills
             FROM sessions s CROSS JOIN subjects ON subjects.key = s.subject_key
             LEFT JOIN messages tip ON tip.id = s.tip LEFT JOIN titles ON titles.id = s.title_id
             WHERE subjects.space = ? AND {where}""",
@@ -132,6 +148,11 @@ def load_path(transaction: Transaction, last_id: str | None, start: int = 0) -> 
     return sorted(map(_message, rows), key=lambda message: message.depth)
 
 
+def left_out_of(transaction: Transaction, session_id: str) -> list[str]:
+    """The messages that the user keeps from this session's model."""
+    return transaction.column("SELECT message_id FROM left_out WHERE session_id = ?", (session_id,))
+
+
 def inherited_at(transaction: Transaction, session: Session, depth: int) -> Node | None:
     return None if session.clean else ancestor_at(transaction, session.fork_point, depth)
 
@@ -153,7 +174,8 @@ def node_in_session(transaction: Transaction, session: Session, message_id: str)
 
 
 def _session(row: Row) -> Session:
-    *plain, remembered, pinned, clean, answering, status, settings, created_at, active_at = row
+    *plain, remembered, pinned, clean, answering, status, settings, created_at, active_at = row[:-3]
+    scope, tools, skills = row[-3:]
     return Session(  # type: ignore[misc]
         *plain,
         remembered=bool(remembered),
@@ -164,6 +186,9 @@ def _session(row: Row) -> Session:
         settings=ModelSettings(**json.loads(settings)),
         created_at=moment(created_at),
         active_at=moment(active_at),
+        scope=scope,
+        tools=tools and tuple(json.loads(tools)),
+        skills=skills and tuple(json.loads(skills)),
     )
 
 

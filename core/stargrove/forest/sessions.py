@@ -2,13 +2,16 @@
 
 import builtins
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from stargrove.errors import UserError
 from stargrove.forest import growth
 from stargrove.forest.episodes import require_storable
+from stargrove.forest.kept import keep_text
 from stargrove.forest.placement import Point
+from stargrove.forest.profiles import apply_profile, load_profile
 from stargrove.forest.records import (
     Session,
     Status,
@@ -22,8 +25,12 @@ from stargrove.forest.subjects import DEFAULT_SUBJECT, ensure_subject, find_subj
 from stargrove.forest.undo import Action, Step, undoable
 from stargrove.models.exchange import ModelSettings
 from stargrove.store.database import Transaction
+from stargrove.store.preferences import PreferenceStore
 
-MAX_TITLE_LENGTH = 500
+MAX_TITLE_LENGTH, MAX_SCOPE_LENGTH = 500, 4000
+
+# Gives a new fork a summary of its parent's path to start from.
+OpenWithSummary = Callable[[Transaction, Session], None]
 
 # An undone session counts as trash if anything typed in it would otherwise be out of reach.
 _IN_TRASH = """(s.status = 'trashed' OR s.status = 'withdrawn' AND (s.draft != ''
@@ -33,8 +40,11 @@ _IN_TRASH = """(s.status = 'trashed' OR s.status = 'withdrawn' AND (s.draft != '
 class Sessions:
     """`grove.sessions`. An unknown id, or another space's, raises NotFound."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(
+        self, space: Space, preferences: PreferenceStore, open_with_summary: OpenWithSummary
+    ) -> None:
+        self._space, self._preferences = space, preferences
+        self._open_with_summary = open_with_summary
 
     def get(self, session_id: str) -> Session:
         with self._space.read() as transaction:
@@ -67,12 +77,15 @@ class Sessions:
         subject: str = DEFAULT_SUBJECT,
         *,
         title: str = "",
-        system_prompt: str = "",
+        system_prompt: str | None = None,
         settings: ModelSettings | None = None,
+        scope: str = "",
+        profile: str | None = None,
         position: Point | None = None,
     ) -> Session:
         """Start a tree. Without a title, the first message gives it one."""
         require_in_sky(position)
+        default_prompt = self._preferences.get().system_prompt
         with undoable(self._space, "create") as step:
             session_id = growth.insert_root(
                 step.transaction,
@@ -81,10 +94,11 @@ class Sessions:
                 created_at=time.time(),
                 position=position,
             )
-            if settings is not None:
-                stored = growth.stored_settings(settings)
-                growth.update_session(step.transaction, session_id, settings=stored)
-            return _light(step, session_id, title, system_prompt)
+            stored = growth.stored_settings(settings or ModelSettings())
+            growth.update_session(
+                step.transaction, session_id, settings=stored, system_prompt=default_prompt
+            )
+            return light(step, session_id, title, scope, profile, system_prompt)
 
     def fork(
         self,
@@ -92,14 +106,20 @@ class Sessions:
         at: str | None = None,
         *,
         clean: bool = False,
+        summary: bool = False,
         title: str = "",
+        scope: str = "",
+        profile: str | None = None,
         system_prompt: str | None = None,
         position: Point | None = None,
     ) -> Session:
         """Branch after the message `at`, or after the tip. Nothing is copied.
 
-        A clean fork starts with no history. The prompt and settings are the parent's.
+        A `clean` fork starts with no history, and one with `summary` with a summary of it.
+        The prompt and settings are the parent's, under the profile's, under the fork's own.
         """
+        if clean and summary:
+            raise UserError("A fork starts clean or from a summary, not both; choose one.")
         require_in_sky(position)
         with undoable(self._space, "fork") as step:
             parent = load_session(step.transaction, session_id)
@@ -109,10 +129,12 @@ class Sessions:
                 parent.tip if at is None else node_in_session(step.transaction, parent, at).id,
                 status="withdrawn",
                 created_at=time.time(),
-                clean=clean,
+                clean=clean or summary,
                 position=position,
             )
-            return _light(step, fork_id, title, system_prompt)
+            if summary:
+                self._open_with_summary(step.transaction, load_session(step.transaction, fork_id))
+            return light(step, fork_id, title, scope, profile, system_prompt)
 
     def rename(self, session_id: str, title: str) -> None:
         with undoable(self._space, "rename") as step:
@@ -144,6 +166,11 @@ class Sessions:
     def set_system_prompt(self, session_id: str, text: str) -> None:
         self._set_text(session_id, "system_prompt", text)
 
+    def set_scope(self, session_id: str, text: str) -> None:
+        """What the session is for. Its model reads that where the session's own messages begin."""
+        with self._space.write() as transaction:
+            give_scope(transaction, load_session(transaction, session_id).id, text)
+
     def save_draft(self, session_id: str, text: str) -> None:
         """Keep unsent text. Sending that text clears the draft."""
         self._set_text(session_id, "draft", text)
@@ -159,15 +186,34 @@ class Sessions:
             step.set(load_session(step.transaction, session_id).id, "status", status)
 
 
-def _light(step: Step, session_id: str, title: str, system_prompt: str | None) -> Session:
+def light(
+    step: Step,
+    session_id: str,
+    title: str = "",
+    scope: str = "",
+    profile: str | None = None,
+    system_prompt: str | None = None,
+) -> Session:
     """Put a new session on the map. Undoing this step is all that undoing its creation takes."""
     title_id = _own_title(step.transaction, session_id, title)
     growth.update_session(step.transaction, session_id, title_id=title_id)
+    give_scope(step.transaction, session_id, scope)
+    if profile is not None:
+        apply_profile(step.transaction, session_id, load_profile(step.transaction, profile))
     if system_prompt is not None:
         require_storable(system_prompt)
         growth.update_session(step.transaction, session_id, system_prompt=system_prompt)
     step.set(session_id, "status", "active")
     return load_session(step.transaction, session_id)
+
+
+def give_scope(transaction: Transaction, session_id: str, typed: str) -> None:
+    if len(typed) > MAX_SCOPE_LENGTH:
+        raise UserError(
+            "A scope holds at most {limit} characters; shorten it.", limit=MAX_SCOPE_LENGTH
+        )
+    scope_id = keep_text(transaction, session_id, typed.strip()) if typed.strip() else None
+    growth.update_session(transaction, session_id, scope_id=scope_id)
 
 
 def _own_title(transaction: Transaction, session_id: str, typed: str) -> str | None:

@@ -18,7 +18,10 @@ SKY_RADIUS = 10_000_000
 
 @dataclass(frozen=True, slots=True)
 class Star:
-    """An active session. `parent_id` is its nearest ancestor that is on the map too."""
+    """An active session. `parent_id` is its nearest ancestor that is on the map too.
+
+    `insights` counts those that are proposed or waiting.
+    """
 
     id: str
     tree_id: str
@@ -30,6 +33,7 @@ class Star:
     pinned: bool
     answering: bool
     active_at: datetime
+    insights: int
 
 
 def require_in_sky(position: Point | None) -> None:
@@ -61,7 +65,9 @@ class Sky:
             rows = transaction.all(
                 f"""SELECT s.id, s.tree_id, s.parent_id, parent.status = 'active',
                            coalesce(titles.text, ''), s.x, s.y, coalesce(tip.depth / 2 + 1, 0),
-                           s.pinned, s.id IN (SELECT session_id FROM turns), s.active_at
+                           s.pinned, s.id IN (SELECT session_id FROM turns), s.active_at,
+                           (SELECT count(*) FROM insights
+                            WHERE session_id = s.id AND state IN ('proposed', 'waiting'))
                     FROM sessions s CROSS JOIN subjects ON subjects.key = s.subject_key
                     LEFT JOIN sessions parent ON parent.id = s.parent_id
                     LEFT JOIN messages tip ON tip.id = s.tip
@@ -74,10 +80,23 @@ class Sky:
             )
             stand_ins: dict[str, str | None] = {}
             stars = []
-            for star_id, tree_id, parent_id, shown, title, x, y, turns, pinned, busy, at in rows:
+            for (
+                star_id,
+                tree_id,
+                parent_id,
+                shown,
+                title,
+                x,
+                y,
+                turns,
+                pinned,
+                busy,
+                at,
+                new,
+            ) in rows:
                 anchor = parent_id if shown else _nearest_shown(transaction, parent_id, stand_ins)
-                flags = bool(pinned), bool(busy)
-                stars.append(Star(star_id, tree_id, anchor, title, x, y, turns, *flags, moment(at)))
+                state = bool(pinned), bool(busy), moment(at), new
+                stars.append(Star(star_id, tree_id, anchor, title, x, y, turns, *state))
         return stars
 
     def move(self, session_id: str, position: Point) -> None:

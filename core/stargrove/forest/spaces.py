@@ -39,6 +39,16 @@ def open_space(database: Database, name: str) -> Space:
     return space
 
 
+def space_of_session(database: Database, session_id: str) -> Space | None:
+    """For background work, which serves every space. None if the session is gone."""
+    with database.read() as transaction:
+        name = transaction.value(
+            "SELECT space FROM sessions s JOIN subjects ON key = subject_key WHERE s.id = ?",
+            (session_id,),
+        )
+    return None if name is None else Space(database, name)
+
+
 def checked_name(typed: str) -> str:
     name = " ".join(typed.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():

@@ -3,7 +3,9 @@
 import time
 from dataclasses import dataclass
 
+from stargrove.forest.episodes import require_storable
 from stargrove.forest.spaces import Space, checked_name
+from stargrove.store import changes
 from stargrove.store.database import Transaction
 
 DEFAULT_SUBJECT = "personal"
@@ -11,8 +13,11 @@ DEFAULT_SUBJECT = "personal"
 
 @dataclass(frozen=True)
 class Subject:
+    """`instructions` come before the system prompt of each of its sessions."""
+
     id: str
     sessions: int
+    instructions: str
 
 
 def find_subject(transaction: Transaction, name: str) -> int | None:
@@ -42,8 +47,18 @@ class Subjects:
         with self._space.read() as transaction:
             rows = transaction.all(
                 """SELECT id, (SELECT count(*) FROM sessions
-                               WHERE subject_key = subjects.key AND status = 'active')
+                               WHERE subject_key = subjects.key AND status = 'active'),
+                          instructions
                    FROM subjects WHERE space = ? ORDER BY id""",
                 (self._space.id,),
             )
         return [Subject(*row) for row in rows]
+
+    def set_instructions(self, subject: str, text: str) -> None:
+        require_storable(text)
+        with self._space.write() as transaction:
+            transaction.run(
+                "UPDATE subjects SET instructions = ? WHERE key = ?",
+                (text, ensure_subject(transaction, subject)),
+            )
+            changes.record(transaction, "setup")

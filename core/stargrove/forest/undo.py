@@ -17,13 +17,33 @@ from stargrove.store.database import Transaction
 KEPT_STEPS = 200
 
 Action = Literal[
-    "create", "fork", "promote", "rename", "pin", "archive", "trash", "restore", "move"
+    "create",
+    "fork",
+    "promote",
+    "rename",
+    "pin",
+    "archive",
+    "trash",
+    "restore",
+    "move",
+    "split",
+    "merge",
+    "dismiss",
 ]
 # No column of text is in this list, so erasure has nothing to find in the steps.
 Column = Literal[
-    "status", "pinned", "title_id", "tip", "fork_point", "parent_id", "session_id", "x", "y"
+    "status",
+    "pinned",
+    "title_id",
+    "tip",
+    "fork_point",
+    "parent_id",
+    "session_id",
+    "x",
+    "y",
+    "state",
 ]
-Table = Literal["sessions", "messages"]
+Table = Literal["sessions", "messages", "splits", "insights", "relations"]
 Cell = tuple[Table, str, Column, Any, Any]
 
 
@@ -58,7 +78,7 @@ def undoable(space: Space, action: Action) -> Iterator[Step]:
                     "kept": KEPT_STEPS,
                 },
             )
-            _announce(transaction, step.cells)
+            _announce(transaction, step.cells, action)
 
 
 def forget_redo(transaction: Transaction) -> None:
@@ -104,7 +124,7 @@ class History:
                     require_quiet(load_session(transaction, cell[1]))
                 _swap(transaction, cell)
             transaction.run("UPDATE undo_steps SET undone = NOT undone WHERE seq = ?", (step[0],))
-            _announce(transaction, cells)
+            _announce(transaction, cells, "redo" if undone else "undo")
         return action
 
 
@@ -123,9 +143,18 @@ def _swap(transaction: Transaction, cell: Cell) -> None:
     )
 
 
-def _announce(transaction: Transaction, cells: list[Cell]) -> None:
-    for session_id in {row_id for table, row_id, *_ in cells if table == "sessions"}:
-        changes.record(transaction, "session", session_id)
+def _announce(transaction: Transaction, cells: list[Cell], event: str) -> None:
+    touched = set()
+    for table, row_id in {cell[:2] for cell in cells}:
+        if table == "sessions":
+            touched.add(row_id)
+        elif table == "relations":
+            changes.record(transaction, "relation", row_id)
+        else:
+            owner = f"SELECT session_id FROM {table} WHERE id = ?"
+            touched.add(transaction.value(owner, (row_id,)))
+    for session_id in touched:
+        changes.announce(transaction, event, session_id)
     reshaped = {row_id for _, row_id, column, *_ in cells if column in ("status", "parent_id")}
     tree_of = "SELECT tree_id FROM sessions WHERE id = ?"
     for tree_id in {transaction.value(tree_of, (session_id,)) for session_id in reshaped}:

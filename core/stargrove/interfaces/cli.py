@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from stargrove import Delta, Grove, ModelError, UserError
-from stargrove.interfaces import memory_commands, model_commands
+from stargrove.interfaces import forest_commands, memory_commands, model_commands
 from stargrove.interfaces.terminal import AsJson, Subject, complain, harmless, progress_bar, report
 
 INTERRUPTED = 130
@@ -26,6 +26,7 @@ app = typer.Typer(
 subjects = typer.Typer(help="Work with subjects.")
 app.add_typer(model_commands.app, name="models")
 app.add_typer(memory_commands.app)
+app.add_typer(forest_commands.app)
 app.add_typer(subjects, name="subjects")
 
 
@@ -36,6 +37,9 @@ def chat(
     subject: Subject = None,
     model: Annotated[str | None, typer.Option(help="A local model or a LiteLLM name.")] = None,
     max_tokens: Annotated[int | None, typer.Option(min=1, max=1_000_000)] = None,
+    bring: Annotated[
+        list[str] | None, typer.Option(help="A star, message or document to show.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Send a message and print the answer."""
@@ -56,13 +60,13 @@ def chat(
                 "That session belongs to {subject}; leave out --subject.", subject=target.subject
             )
         answer = grove.chat.send(
-            target.id, text, model=model, max_tokens=max_tokens, on_delta=stream
+            target.id, text, bring=bring or (), model=model, max_tokens=max_tokens, on_delta=stream
         )
         if session is None and model:
             grove.sessions.configure(target.id, model=answer.model)
         report(as_json, {**asdict(answer), "message_id": answer.id}, [""])
-        if not as_json and session is None:
-            complain(f"To go on, add: --session {target.id}")
+        if not as_json and answer.session_id != session:
+            complain(f"To go on, add: --session {answer.session_id}")
         sys.stdout.flush()
         with suppress(ModelError):
             grove.index.catch_up(seconds=CATCH_UP_SECONDS)
@@ -73,11 +77,17 @@ def fork(
     session: str,
     at: Annotated[str | None, typer.Option(help="A message; the default is the last.")] = None,
     clean: Annotated[bool, typer.Option("--clean", help="Start with no history.")] = False,
+    summary: Annotated[bool, typer.Option("--summary", help="Start from a summary.")] = False,
+    title: str = "",
+    scope: Annotated[str, typer.Option(help="What the fork is for.")] = "",
+    profile: str | None = None,
     as_json: AsJson = False,
 ) -> None:
     """Branch a session."""
     with Grove() as grove:
-        child = grove.sessions.fork(session, at, clean=clean)
+        child = grove.sessions.fork(
+            session, at, clean=clean, summary=summary, title=title, scope=scope, profile=profile
+        )
     report(as_json, {"session_id": child.id}, [child.id])
 
 

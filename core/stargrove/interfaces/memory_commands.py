@@ -38,8 +38,9 @@ def context(
 def consolidate(
     session: Annotated[str | None, typer.Argument()] = None, as_json: AsJson = False
 ) -> None:
-    """Compile and embed what is waiting: in the session's subject, or everywhere."""
+    """Write digests, compile and embed what is waiting: for a session, or everywhere."""
     with Grove() as grove, progress_bar() as on_progress:
+        grove.digests.consolidate(session, on_progress=on_progress)
         if session is None:
             grove.index.catch_up(on_progress=on_progress)
         else:

@@ -30,6 +30,7 @@ OTHER_VOICES = {
     "document",
     "email",
     "file",
+    "insight",
 }
 
 Pay = Callable[[str], None]

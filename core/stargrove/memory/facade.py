@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import get_args
 
-from stargrove.errors import NotFound, UserError
+from stargrove.errors import NotFound
 from stargrove.forest import growth
 from stargrove.forest.episodes import require_storable
 from stargrove.forest.records import Recall, load_session
@@ -25,7 +25,7 @@ from stargrove.memory.tokens import Tokenizers
 from stargrove.memory.upkeep import Upkeep
 from stargrove.progress import OnProgress, ignore
 from stargrove.store import changes, jobs
-from stargrove.store.preferences import require_between
+from stargrove.store.preferences import require_between, require_one_of
 
 
 @dataclass(frozen=True)
@@ -129,12 +129,7 @@ class MemoryFacade:
 
     def set_recall(self, session_id: str, recall: Recall) -> None:
         """What the session's turns may recall: `other_trees`, the whole `subject`, or `off`."""
-        if recall not in get_args(Recall):
-            raise UserError(
-                "There is no kind {name}; choose one of {names}.",
-                name=recall,
-                names=", ".join(get_args(Recall)),
-            )
+        require_one_of(recall, get_args(Recall))
         with self._space.write() as transaction:
             growth.update_session(
                 transaction, load_session(transaction, session_id).id, recall=recall

@@ -23,6 +23,7 @@ from stargrove.memory.memory_rows import (
 )
 from stargrove.store import changes
 from stargrove.store.database import Transaction
+from stargrove.store.preferences import require_one_of
 
 MAX_MEMORY_LENGTH = 2000
 
@@ -150,12 +151,7 @@ def _rewrite(transaction: Transaction, memory: Memory, text: str, kind: Kind) ->
 
 def _checked(typed: str, kind: str) -> str:
     text = " ".join(typed.split())
-    if kind not in get_args(Kind):
-        raise UserError(
-            "There is no kind {name}; choose one of {names}.",
-            name=kind,
-            names=", ".join(get_args(Kind)),
-        )
+    require_one_of(kind, get_args(Kind))
     if not 0 < len(text) <= MAX_MEMORY_LENGTH:
         raise UserError(
             "A memory takes 1 to {limit} characters; reword it.", limit=MAX_MEMORY_LENGTH

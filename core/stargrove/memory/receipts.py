@@ -19,7 +19,7 @@ from stargrove.memory.context import choose_context
 from stargrove.memory.recall import choose_recall
 from stargrove.memory.retrieval import Retriever
 from stargrove.memory.tokens import Counter, Tokenizers
-from stargrove.memory.turn_record import prompt_text, rebuild_turn
+from stargrove.memory.turn_record import prompt_text, rebuild_turn, seen_parts, shown_beside
 from stargrove.memory.visibility import Standpoint
 from stargrove.store.database import Transaction
 
@@ -50,7 +50,9 @@ class Verification:
 
 @dataclass(frozen=True)
 class SeenPart:
-    """`role` is `system`, `user`, `assistant` or `recall`."""
+    """`role` is `system`, `tools`, `user`, `assistant`, `note`, `insight`, `recall`, `call` or
+    `result`.
+    """
 
     role: str
     text: str
@@ -118,13 +120,13 @@ class Receipts:
                 parts = [("recall", text)]
             else:
                 session = load_session(transaction, body["session_id"])
-                here = Standpoint(session, body["question"], body["shown_from"])
-                now = choose_recall(transaction, self._retriever, query, here, body["max_tokens"])
                 prompt = rebuild_turn(transaction, body, then)
+                here = Standpoint(
+                    session, body["question"], body["shown_from"], shown_beside(prompt)
+                )
+                now = choose_recall(transaction, self._retriever, query, here, body["max_tokens"])
                 text, today = prompt_text(prompt), prompt_text(rebuild_turn(transaction, body, now))
-                *earlier, question = [(p.role, p.text) for p in (prompt.system, *prompt.history)]
-                begun = [("assistant", prompt.begun.text)] if prompt.begun else []
-                parts = [*earlier, ("recall", prompt.recall_text), question, *begun]
+                parts = seen_parts(prompt)
             cited_now = citations.cite(transaction, now)
         return Replay(
             text,

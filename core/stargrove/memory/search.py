@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import get_args
 
-from stargrove.errors import UserError
 from stargrove.forest.records import moment
 from stargrove.memory.episodes import load_episode
 from stargrove.memory.heuristic import Kind
@@ -14,6 +13,7 @@ from stargrove.memory.memory_rows import load_memory
 from stargrove.memory.passages import Passage, Shelf, Span, key_range
 from stargrove.memory.retrieval import Finder, Query, Retriever
 from stargrove.store.database import Transaction
+from stargrove.store.preferences import require_one_of
 
 # Every text has nearest neighbours, and below this they are strangers.
 LEAST_COSINE = 0.3
@@ -47,12 +47,8 @@ class Filter:
     until: float | None
 
     def __post_init__(self) -> None:
-        for unknown in set(self.kinds) - KINDS:
-            raise UserError(
-                "There is no kind {name}; choose one of {names}.",
-                name=unknown,
-                names=", ".join(sorted(KINDS)),
-            )
+        for kind in self.kinds:
+            require_one_of(kind, sorted(KINDS))
 
 
 def search(
@@ -66,7 +62,7 @@ def search(
         best, exhausted = _best_passages(transaction, finder, query, wanted, count)
         # One long episode can fill the list with its passages.
         if len(best) >= limit or exhausted:
-            return [_hit(transaction, passage) for passage in best[:limit]]
+            return [as_hit(transaction, passage) for passage in best[:limit]]
         count *= 4
 
 
@@ -163,7 +159,7 @@ def _kind(passage: Passage) -> str:
     return "message" if passage.session_id else "document"
 
 
-def _hit(transaction: Transaction, passage: Passage) -> Hit:
+def as_hit(transaction: Transaction, passage: Passage) -> Hit:
     load = load_memory if passage.shelf == Shelf.MEMORIES else load_episode
     whole = load(transaction, passage.id)
     session_id = passage.session_id

@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from typing import Literal
 
-from stargrove.store.database import Transaction
+from stargrove.errors import ModelError
+from stargrove.models.exchange import estimate_tokens
+from stargrove.store.database import Database, Transaction
 
 # A backlog of more than this is bulk work, which waits for the user's approval.
 BULK_TOKENS = 50_000
@@ -26,6 +28,18 @@ def obstacle(
         "SELECT approved FROM remote_spending WHERE month = ?", (_month(),)
     )
     return "needs_approval" if backlog > BULK_TOKENS + (approved or 0) else None
+
+
+def pay(database: Database, cap: int, text: str) -> None:
+    """Call before the text is sent."""
+    tokens = estimate_tokens(text)
+    with database.write() as transaction:
+        if obstacle(transaction, cap, 0, tokens):
+            raise ModelError(
+                "Background work has reached this month's cap for remote models; "
+                "raise the cap, or choose a local model."
+            )
+        spend(transaction, tokens)
 
 
 def spend(transaction: Transaction, tokens: int) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from stargrove.forest.lineage import Node, leads_to, load_node
-from stargrove.forest.records import Session
+from stargrove.forest.records import Session, left_out_of
 from stargrove.memory.memory_rows import SUCCESSORS, sources_of
 from stargrove.memory.passages import Passage, Shelf
 from stargrove.store.database import Transaction
@@ -12,11 +12,15 @@ from stargrove.store.database import Transaction
 
 @dataclass(frozen=True)
 class Standpoint:
-    """A session at one message, whose prompt holds the path from the depth `shown_from`."""
+    """A session at one message, whose prompt holds the path from the depth `shown_from`.
+
+    `also_shown` are the other episodes in the prompt: insights, and what was brought in.
+    """
 
     session: Session
     message_id: str
     shown_from: int
+    also_shown: frozenset[str] = frozenset()
 
 
 def recalled_subjects(transaction: Transaction, subject_key: int) -> list[int]:
@@ -36,6 +40,8 @@ class Visibility:
         self._transaction, self._standpoint, self._as_of = transaction, standpoint, as_of
         self.sees_episode = cache(self._sees_episode)
         self.sees_memory = cache(self._sees_memory)
+        self._compiled_from = cache(self._memories_of)
+        self._left_out = set(left_out_of(transaction, standpoint.session.id) if standpoint else ())
 
     def sees(self, passage: Passage) -> bool:
         if passage.shelf == Shelf.MEMORIES:
@@ -70,7 +76,7 @@ class Visibility:
             for memory_id, status, version in self._compiled_from(passage)
         )
 
-    def _compiled_from(self, passage: Passage) -> list[tuple[str, str, int]]:
+    def _memories_of(self, passage: Passage) -> list[tuple[str, str, int]]:
         """The id, status and version of each memory that came from the passage's words."""
         wording = " ".join(passage.text.split()).casefold()
         return [
@@ -88,6 +94,8 @@ class Visibility:
 
     def _is_in_prompt(self, episode_id: str) -> bool:
         here = self._standpoint
+        if here is not None and episode_id in here.also_shown:
+            return True
         if here is None or not self._transaction.value(
             "SELECT 1 FROM messages WHERE id = ?", (episode_id,)
         ):
@@ -111,10 +119,14 @@ class Visibility:
                LEFT JOIN sessions s ON s.id = m.session_id WHERE e.id = ?""",
             (episode_id,),
         )[0]
-        if muted or (self._as_of is not None and occurred_at > self._as_of):
+        if (
+            muted
+            or episode_id in self._left_out
+            or (self._as_of is not None and occurred_at > self._as_of)
+        ):
             return False
         if tree_id is None:
-            return True
+            return self._sees_outside_a_tree(episode_id)
         node, here = load_node(self._transaction, episode_id), self._standpoint
         if here is not None and tree_id == here.session.tree_id:
             if leads_to(self._transaction, node, here.message_id):
@@ -124,6 +136,18 @@ class Visibility:
         if not remembered or status not in ("active", "archived"):
             return False
         return leads_to(self._transaction, node, tip) or self._a_fork_chose(node, tree_id)
+
+    def _sees_outside_a_tree(self, episode_id: str) -> bool:
+        """A document is seen from anywhere, and an insight only on the path that carried it."""
+        insight = self._transaction.one(
+            "SELECT message_id FROM insights WHERE id = ?", (episode_id,)
+        )
+        if insight is None:
+            return True
+        here, carrier = self._standpoint, insight[0]
+        if here is None or carrier is None or carrier in self._left_out:
+            return False
+        return leads_to(self._transaction, load_node(self._transaction, carrier), here.message_id)
 
     def _a_fork_chose(self, node: Node, tree_id: str) -> bool:
         tips = self._transaction.column(

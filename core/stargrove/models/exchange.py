@@ -72,6 +72,7 @@ class Note:
     depth: int
     part: Part
     lasting: bool = False
+    whole: bool = True
 
 
 @dataclass(frozen=True)

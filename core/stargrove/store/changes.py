@@ -1,6 +1,8 @@
 """The change log that views and other processes follow. It holds ids, never text."""
 
+import time
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Literal
 
 from stargrove.store import jobs
@@ -9,7 +11,7 @@ from stargrove.store.database import Database, Transaction
 KEPT_CHANGES = 20_000
 TRIM_JOB = "trim-changes"
 
-Kind = Literal["tree", "session", "message", "memory", "setup"]
+Kind = Literal["tree", "session", "message", "memory", "relation", "setup"]
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,34 @@ class ChangeSet:
     memory: bool = False
     setup: bool = False
     complete: bool = True
+    relations: bool = False
 
 
-def record(transaction: Transaction, kind: Kind, changed_id: str = "") -> None:
+@dataclass(frozen=True)
+class Event:
+    """Something that happened to a session, such as `turn_started` or `digest_written`."""
+
+    cursor: int
+    name: str
+    session_id: str
+    at: datetime
+
+
+def record(
+    transaction: Transaction, kind: Kind, changed_id: str = "", event: str | None = None
+) -> None:
     seq = transaction.value(
-        "INSERT INTO changes (space, kind, id) VALUES (?, ?, ?) RETURNING seq",
-        (transaction.space, kind, changed_id),
+        "INSERT INTO changes (space, kind, id, event, at) VALUES (?, ?, ?, ?, ?) RETURNING seq",
+        (transaction.space, kind, changed_id, event, event and time.time()),
     )
     if kind == "setup":
         jobs.hasten(transaction)
     if seq % KEPT_CHANGES == 0:
         jobs.enqueue(transaction, TRIM_JOB)
+
+
+def announce(transaction: Transaction, event: str, session_id: str) -> None:
+    record(transaction, "session", session_id, event)
 
 
 def trim(database: Database, _job: jobs.Job) -> None:
@@ -82,7 +101,18 @@ class Changes:
             memory=bool(ids("memory")),
             setup=bool(ids("setup")),
             complete=oldest - 1 <= cursor < newest,
+            relations=bool(ids("relation")),
         )
+
+    def events(self, cursor: int = 0) -> list[Event]:
+        """What has happened in this space after `cursor`, oldest first, as far as the log goes."""
+        with self._database.read() as transaction:
+            rows = transaction.all(
+                """SELECT seq, event, id, at FROM changes
+                   WHERE seq > ? AND space = ? AND event IS NOT NULL ORDER BY seq""",
+                (cursor, self._space),
+            )
+        return [Event(seq, name, of, datetime.fromtimestamp(at, UTC)) for seq, name, of, at in rows]
 
 
 def _newest(transaction: Transaction) -> int:

@@ -32,6 +32,10 @@ class Folders:
         return self.data / "receipts.key"
 
     @property
+    def skills(self) -> Path:
+        return self.data / "skills"
+
+    @property
     def locks(self) -> Path:
         return self.data / "locks"
 

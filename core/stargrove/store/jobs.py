@@ -49,20 +49,16 @@ def hasten(transaction: Transaction) -> None:
 class Worker:
     """`tend` runs between jobs in every process, and returns whether a turn is running in any."""
 
-    def __init__(
-        self,
-        database: Database,
-        holder: Holder,
-        handlers: Mapping[str, Handler],
-        tend: Callable[[], bool],
-    ) -> None:
+    def __init__(self, database: Database, holder: Holder, tend: Callable[[], bool]) -> None:
         self._database, self._holder = database, holder
-        self._handlers, self._tend = handlers, tend
+        self._tend = tend
+        self._handlers: Mapping[str, Handler] = {}
         self._stop_job, self._wake = threading.Event(), threading.Event()
         self._closing = False
         self._thread = threading.Thread(target=self._work, name="stargrove-jobs", daemon=True)
 
-    def start(self) -> None:
+    def start(self, handlers: Mapping[str, Handler]) -> None:
+        self._handlers = handlers
         self._thread.start()
 
     def wake(self) -> None:

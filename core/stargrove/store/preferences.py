@@ -1,18 +1,24 @@
 """The user's choices that hold in every space."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from stargrove.errors import UserError
 from stargrove.store import changes, jobs
 from stargrove.store.database import Database
 
+Splitting = Literal["ask", "automatic", "off"]
+
 
 @dataclass(frozen=True)
 class Preferences:
-    """None leaves the choice to Stargrove. With no `compiler` model, the heuristic compiles."""
+    """None leaves the choice to Stargrove. With no `compiler` model, the heuristic compiles.
+
+    `background_model` writes digests and summaries, and reflects; `"none"` is no model at all.
+    """
 
     model: str | None = None
     embedder: str | None = None
@@ -27,6 +33,13 @@ class Preferences:
     stall_seconds: float = 180
     theme: str | None = None
     language: str | None = None
+    system_prompt: str = ""
+    background_model: str | None = None
+    reflect_when_idle: bool = True
+    splitting: Splitting = "ask"
+    split_min_turns: int = 3
+    split_cool_down: int = 3
+    tool_rounds: int = 8
 
 
 class PreferenceStore:
@@ -51,6 +64,10 @@ class PreferenceStore:
         require_between("unload_after_seconds", updated.unload_after_seconds, 0.1, 1_000_000)
         require_between("branch_cache_megabytes", updated.branch_cache_megabytes, 0, 1_000_000)
         require_between("stall_seconds", updated.stall_seconds, 0.1, 3600)
+        require_between("split_min_turns", updated.split_min_turns, 1, 1000)
+        require_between("split_cool_down", updated.split_cool_down, 0, 1000)
+        require_between("tool_rounds", updated.tool_rounds, 1, 100)
+        require_one_of(updated.splitting, get_args(Splitting))
         with self._database.write() as transaction:
             transaction.run_many(
                 "INSERT OR REPLACE INTO preferences VALUES (?, ?)",
@@ -70,6 +87,13 @@ def require_between(name: str, value: float | None, low: float, high: float) -> 
             value=value,
             low=low,
             high=high,
+        )
+
+
+def require_one_of(name: str, names: Sequence[str]) -> None:
+    if name not in names:
+        raise UserError(
+            "There is no kind {name}; choose one of {names}.", name=name, names=", ".join(names)
         )
 
 

@@ -1,0 +1,110 @@
+"""What the user brings into a message by hand: a star, a message, a document or a skill."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stargrove.dialogue.consolidation import current_digest
+from stargrove.dialogue.skills import SkillShelf, read_skill
+from stargrove.errors import NotFound, UserError
+from stargrove.forest.kept import keep_text
+from stargrove.forest.records import Session, select_sessions
+from stargrove.memory.episodes import load_episode
+from stargrove.memory.notes import NoteKind, NoteReference, source_of
+from stargrove.store.database import Transaction
+
+SKILL = "skill:"
+MOST_BROUGHT = 12
+
+
+@dataclass(frozen=True)
+class Brought:
+    """`kind` is `star`, `episode`, `skill` or `summary`. A star is brought in as its digest.
+
+    `id` is the episode's, and `session_id` the star or the session that the message is in.
+    """
+
+    kind: NoteKind
+    id: str
+    session_id: str | None
+    title: str
+    text: str
+
+
+def bring_in(
+    transaction: Transaction,
+    skills: SkillShelf,
+    session: Session,
+    owner_id: str,
+    wanted: Sequence[str],
+) -> None:
+    if isinstance(wanted, str):
+        raise TypeError("give a list of ids, not one string")
+    if len(wanted := list(dict.fromkeys(wanted))) > MOST_BROUGHT:
+        raise UserError(
+            "At most {limit} things can be brought in at once; choose fewer.", limit=MOST_BROUGHT
+        )
+    transaction.run_many(
+        "INSERT INTO notes VALUES (?, ?, ?, ?, ?)",
+        [
+            (owner_id, number, *_resolve(transaction, skills, session, each))
+            for number, each in enumerate(wanted)
+        ],
+    )
+
+
+def bring_again(transaction: Transaction, from_id: str, to_id: str) -> None:
+    transaction.run(
+        """INSERT INTO notes SELECT ?, number, kind, source_id, title_id FROM notes
+           WHERE owner_id = ?""",
+        (to_id, from_id),
+    )
+
+
+def brought_by(transaction: Transaction, owner_id: str | None) -> list[Brought]:
+    found = []
+    for kind, source_id, title_id, session_id in transaction.all(
+        """SELECT kind, source_id, title_id, coalesce(digests.session_id, messages.session_id)
+           FROM notes LEFT JOIN digests ON digests.id = source_id
+           LEFT JOIN messages ON messages.id = source_id WHERE owner_id = ? ORDER BY number""",
+        (owner_id,),
+    ):
+        label, text = source_of(transaction, NoteReference(0, kind, source_id, title_id))
+        found.append(Brought(kind, source_id, session_id, label if kind == "star" else "", text))
+    return found
+
+
+def star_note(transaction: Transaction, star: Session) -> tuple[NoteKind, str, str | None]:
+    digest = current_digest(transaction, star)
+    if digest is None:
+        raise nothing_said(star)
+    title_id = transaction.value("SELECT title_id FROM sessions WHERE id = ?", (star.id,))
+    return "star", digest.id, title_id
+
+
+def nothing_said(session: Session) -> UserError:
+    if session.title:
+        return UserError(
+            "Nothing has been said in {title} yet; talk there first.", title=session.title
+        )
+    return UserError("Nothing has been said in this session yet; send a message first.")
+
+
+def _resolve(
+    transaction: Transaction, skills: SkillShelf, session: Session, wanted: str
+) -> tuple[NoteKind, str, str | None]:
+    if wanted.startswith(SKILL):
+        instructions = read_skill(skills.find(wanted.removeprefix(SKILL)).folder)[1]
+        return "skill", keep_text(transaction, session.id, instructions), None
+    if wanted == session.id:
+        raise UserError("A session cannot bring in itself; choose another star.")
+    for star in select_sessions(transaction, "s.id = ?", (wanted,)):
+        return star_note(transaction, star)
+    try:
+        episode = load_episode(transaction, wanted)
+    except NotFound:
+        raise NotFound(
+            "There is no star, message or document {id}; check the id.", id=wanted
+        ) from None
+    if transaction.value("SELECT state = 'open' FROM episodes WHERE id = ?", (episode.id,)):
+        raise UserError("That answer is still being written; wait for it to end.")
+    return "episode", episode.id, None

@@ -1,0 +1,272 @@
+"""Keeping a long session within its model's context, by summarising its older turns."""
+
+import json
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from stargrove.dialogue.answerers import Answerer, Answerers
+from stargrove.dialogue.background_model import BackgroundModel
+from stargrove.dialogue.prompt import Composition, compose
+from stargrove.dialogue.sentences import abridged, as_lines, is_chinese, shortened
+from stargrove.dialogue.summaries import (
+    BY_SENTENCES,
+    OPENING_BYTES,
+    OPENING_JOB,
+    central_summary,
+    inherited_parts,
+    insert_summary,
+    parts_of,
+)
+from stargrove.dialogue.toolbox import Toolbox
+from stargrove.errors import ModelError
+from stargrove.forest.records import Message, Session, load_path, load_session
+from stargrove.forest.spaces import Space, space_of_session
+from stargrove.memory.tokens import Counter, Tokenizers
+from stargrove.models.exchange import Part, Prompt
+from stargrove.models.fitting import estimate_prompt
+from stargrove.progress import ignore
+from stargrove.store import changes, jobs
+from stargrove.store.database import Database, Transaction
+
+AHEAD_JOB = "summarise"
+# Shares of the room for a prompt. Going from AHEAD down to KEPT is one step, and the prompt's
+# beginning then stays the same for many turns. AT_NEED leaves room for recall.
+AHEAD, AT_NEED, KEPT, SUMMARY = 0.7, 0.9, 0.3, 0.15
+MOST_SUMMARY_TOKENS = 1200
+TEMPLATE_TOKENS = 6  # around each message
+# Real tokens are at most about this many times the estimate.
+WORST_ESTIMATE = 2
+
+
+@dataclass(frozen=True)
+class _Step:
+    """`parts` are the messages after any `earlier` summary, down to `message_id`."""
+
+    earlier: str
+    parts: list[Part]
+    sources: list[str]
+    message_id: str
+    from_depth: int
+    most_tokens: int
+
+
+class Condenser:
+    def __init__(
+        self,
+        database: Database,
+        answerers: Answerers,
+        toolbox: Toolbox,
+        tokenizers: Tokenizers,
+        background: BackgroundModel,
+    ) -> None:
+        self._database, self._answerers, self._toolbox = database, answerers, toolbox
+        self._tokenizers, self._background = tokenizers, background
+
+    def handlers(self) -> dict[str, jobs.Handler]:
+        return {AHEAD_JOB: self._summarise_ahead, OPENING_JOB: self._better_opening}
+
+    def prepare(
+        self, space: Space, session: Session, last_id: str | None, answerer: Answerer
+    ) -> Composition:
+        """The prompt. If no summary was ready in time, central sentences make room at once."""
+        composed = self._compose(space, session, last_id, answerer)
+        step = self._next_step(space, session, composed, answerer, AT_NEED)
+        if step is None:
+            return composed
+        self._store(
+            space, session, answerer, step, self._by_sentences(step, answerer), BY_SENTENCES
+        )
+        return self._compose(space, session, last_id, answerer)
+
+    def plan_ahead(self, space: Space, answer: Message, answerer: Answerer, prompt: Prompt) -> None:
+        used = answer.prompt_tokens or estimate_prompt(prompt)
+        used += answer.answer_tokens or len(answer.text.encode()) // 3
+        if answerer.room and used > answerer.room * AHEAD:
+            with space.write() as transaction:
+                jobs.enqueue(transaction, AHEAD_JOB, answer.session_id)
+
+    def _summarise_ahead(self, job: jobs.Job) -> None:
+        space = space_of_session(self._database, job.target)
+        if space is None:
+            return
+        with space.read() as transaction:
+            session = load_session(transaction, job.target)
+        with suppress(ModelError):  # the next turn makes room itself, and reports what is wrong
+            answerer = self._answerers.resolve(session.settings, job.stop)
+            composed = self._compose(space, session, session.tip, answerer)
+            if step := self._next_step(space, session, composed, answerer, AHEAD):
+                written = self._by_model(
+                    session, step.earlier, step.parts, step.most_tokens, job.stop
+                )
+                text, author = written or (self._by_sentences(step, answerer), BY_SENTENCES)
+                self._store(space, session, answerer, step, text, author)
+                prompt = self._compose(space, session, session.tip, answerer).prompt
+                self._answerers.read_ahead(answerer, prompt, ignore, job.stop)
+
+    def _better_opening(self, job: jobs.Job) -> None:
+        space = space_of_session(self._database, job.target)
+        if space is None:
+            return
+        with space.read() as transaction:
+            fork = load_session(transaction, job.target)
+            parts = [] if _has_begun(transaction, fork) else inherited_parts(transaction, fork)
+        is_long = sum(len(part.text.encode()) for part in parts) > OPENING_BYTES
+        written = is_long and self._by_model(fork, "", parts, OPENING_BYTES // 3, job.stop)
+        if not written or fork.fork_point is None:
+            return
+        with space.write() as transaction:
+            # Once a model has read the opening, it must stay as it is.
+            if not _has_begun(transaction, fork):
+                sources = [part.source_id for part in parts]
+                transaction.run(
+                    """UPDATE notes SET source_id = ?1 WHERE owner_id = ?2
+                       AND number = (SELECT max(number) FROM notes WHERE owner_id = ?2)""",
+                    (
+                        insert_summary(transaction, fork, fork.fork_point, *written, sources),
+                        fork.id,
+                    ),
+                )
+                changes.announce(transaction, "summary_written", fork.id)
+
+    def _compose(
+        self, space: Space, session: Session, last_id: str | None, answerer: Answerer
+    ) -> Composition:
+        with space.read() as transaction:
+            composed = compose(transaction, session, last_id, answerer.settings.context_length)
+            tools = self._toolbox.offered(transaction, session, answerer)
+        return replace(composed, prompt=replace(composed.prompt, tools=tools))
+
+    def _next_step(
+        self,
+        space: Space,
+        session: Session,
+        composed: Composition,
+        answerer: Answerer,
+        share: float,
+    ) -> _Step | None:
+        prompt, summary, room = composed.prompt, composed.summary, answerer.room
+        if room is None or not prompt.history:
+            return None
+        start = summary.length if summary else 0
+        with space.read() as transaction:
+            if (
+                prompt.left_out == start
+                and _at_most(transaction, composed, answerer) <= room * share
+            ):
+                return None
+        kept = _kept_from(prompt, self._tokenizers.counter(answerer.tokenizer), room, share, start)
+        if kept is None:
+            return None
+        with space.read() as transaction:
+            path = load_path(transaction, prompt.history[-1].source_id, start)[: kept - start]
+            parts = parts_of(transaction, session.id, path)
+        return _Step(
+            summary.text if summary else "",
+            parts,
+            [part.source_id for part in parts] + ([summary.id] if summary else []),
+            path[-1].id,
+            prompt.left_out + len(prompt.history) - 1,
+            min(round(room * SUMMARY), MOST_SUMMARY_TOKENS),
+        )
+
+    def _by_sentences(self, step: _Step, answerer: Answerer) -> str:
+        def within(most_bytes: int) -> str:
+            return central_summary(step.earlier, step.parts, most_bytes)
+
+        return _to_tokens(within, self._tokenizers.counter(answerer.tokenizer), step.most_tokens)
+
+    def _by_model(
+        self,
+        session: Session,
+        earlier: str,
+        parts: list[Part],
+        most_tokens: int,
+        stop: threading.Event,
+    ) -> tuple[str, str] | None:
+        """The text and its author."""
+        writer = self._background.choose(session.settings.model)
+        if writer is None:
+            return None
+        lines = as_lines(abridged(parts, self._background.reads(writer)))
+        words = Part("user", f"Write at most {most_tokens // 2} words.")
+        given = [Part("user", earlier and f"Earlier summary: {earlier}"), *lines, words]
+        found = self._background.ask(writer, "summary", given, {"summary": None}, most_tokens, stop)
+        asked = " ".join(part.text[:500] for part in parts if part.role == "user")
+        if not found or not found["summary"] or is_chinese(found["summary"]) != is_chinese(asked):
+            return None
+        return shortened(found["summary"], most_tokens * 4), writer.name
+
+    @staticmethod
+    def _store(
+        space: Space, session: Session, answerer: Answerer, step: _Step, text: str, author: str
+    ) -> None:
+        usable = answerer.settings.context_length, step.from_depth
+        with space.write() as transaction:
+            insert_summary(
+                transaction, session, step.message_id, text, author, step.sources, *usable
+            )
+            changes.announce(transaction, "summary_written", session.id)
+
+
+def _has_begun(transaction: Transaction, fork: Session) -> bool:
+    return bool(
+        transaction.value(
+            "SELECT 1 FROM sessions WHERE tree_id = ? AND opened_by = ? AND tip IS NOT NULL",
+            (fork.tree_id, fork.id),
+        )
+    )
+
+
+def _at_most(transaction: Transaction, composed: Composition, answerer: Answerer) -> int:
+    """A bound that needs no tokenizer: the last answer's counts, and an estimate of the rest."""
+    prompt = composed.prompt
+    bound = estimate_prompt(prompt) * WORST_ESTIMATE
+    for place in range(len(prompt.history))[:-3:-1]:
+        counted = transaction.value(
+            """SELECT prompt_tokens + answer_tokens FROM messages
+               WHERE id = ? AND model = ? AND summarised = ? AND left_out = 0""",
+            (prompt.history[place].source_id, answerer.name, prompt.left_out),
+        )
+        if counted is not None:
+            rest = replace(prompt.without_first(place + 1), tools=())
+            return min(bound, int(counted) + estimate_prompt(rest) * WORST_ESTIMATE)
+    return bound
+
+
+def _kept_from(prompt: Prompt, count: Counter, room: int, share: float, start: int) -> int | None:
+    """The depth of the first message to keep whole, or None if nothing need be summarised."""
+    history, by_depth = prompt.history, dict[int, int]()
+    fixed = [prompt.system.text, json.dumps(prompt.tool_schemas(), ensure_ascii=False)]
+    fixed += [part.text for part in prompt.insights]
+    for note in prompt.notes:
+        if note.lasting:
+            fixed.append(note.part.text)
+        else:
+            by_depth[note.depth] = by_depth.get(note.depth, 0) + count(note.part.text)
+    used = count("\n".join(fixed))
+    end = prompt.left_out + len(history)
+    kept, recent = end - (history[-1].role == "user"), 0
+    for depth, part in zip(range(end)[::-1], reversed(history), strict=False):
+        tokens = count(part.text) + TEMPLATE_TOKENS + by_depth.get(depth, 0)
+        if tokens > room and part.role == "user":
+            if depth == end - 1:
+                return None  # it will be refused, and should cost the others nothing
+            continue
+        recent += tokens
+        if part.role == "user" and recent <= room * KEPT:
+            kept = depth
+        if used + recent > room * share:
+            break
+    else:
+        if prompt.left_out == start:
+            return None
+    return kept if kept > start else None
+
+
+def _to_tokens(within: Callable[[int], str], count: Counter, most_tokens: int) -> str:
+    most_bytes = most_tokens * 4
+    while (tokens := count(text := within(most_bytes))) > most_tokens:
+        most_bytes = min(most_bytes, len(text.encode())) * most_tokens * 9 // (tokens * 10)
+    return text

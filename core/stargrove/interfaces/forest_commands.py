@@ -1,0 +1,67 @@
+"""`stargrove digests`, `insight`, `insights`, `reflect` and `merge`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from stargrove import Grove
+from stargrove.interfaces.terminal import AsJson, Subject, progress_bar, report
+
+app = typer.Typer()
+
+
+@app.command()
+def digests(
+    subject: Subject = None,
+    status: Literal["active", "archived", "trashed", "any"] = "active",
+    as_json: AsJson = False,
+) -> None:
+    """List what each session is about, what it concluded, and what is open."""
+    with Grove() as grove:
+        found = grove.digests.list(subject, status=None if status == "any" else status)
+    report(as_json, found, (f"{each.session_id}  {each.title}\n{each.text}\n" for each in found))
+
+
+@app.command()
+def insight(session: str, text: str, as_json: AsJson = False) -> None:
+    """Put a note in a session's inbox. Its next message carries it."""
+    with Grove() as grove:
+        put = grove.insights.put(session, text)
+    report(as_json, put, [put.id])
+
+
+@app.command()
+def insights(
+    session: str,
+    accept: Annotated[str | None, typer.Option(help="A proposed insight to let through.")] = None,
+    dismiss: Annotated[str | None, typer.Option(help="An insight to drop.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a session's inbox."""
+    with Grove() as grove:
+        grove.sessions.get(session)
+        if accept is not None:
+            grove.insights.accept(accept)
+        if dismiss is not None:
+            grove.insights.dismiss(dismiss)
+        inbox = grove.insights.list(session)
+    report(as_json, inbox, (f"{each.id}  {each.state}\n{each.text}\n" for each in inbox))
+
+
+@app.command()
+def reflect(subject: Subject = None, as_json: AsJson = False) -> None:
+    """Find branches that overlap, contradict or answer each other, and propose insights."""
+    with Grove() as grove, progress_bar() as on_progress:
+        name = "personal" if subject is None else subject
+        found = grove.digests.reflect(name, on_progress=on_progress)
+    lines = [f"{each.from_id} {each.kind} {each.to_id}" for each in found.relations]
+    lines += [f"Proposed for {each.session_id}: {each.text}" for each in found.insights]
+    report(as_json, found, lines)
+
+
+@app.command()
+def merge(sessions: list[str], title: str = "", as_json: AsJson = False) -> None:
+    """Start a session from the conclusions of several."""
+    with Grove() as grove:
+        merged = grove.branches.merge(sessions, title=title)
+    report(as_json, {"session_id": merged.id}, [merged.id])
