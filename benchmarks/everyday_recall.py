@@ -96,11 +96,13 @@ def measure_compiler(grove: Grove, split: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", choices=("held-out", "tuning"), default="held-out")
+    splits = [path.stem.removeprefix("recall-") for path in sorted(DATA.glob("recall-*.jsonl"))]
+    parser.add_argument("--split", choices=splits, default="held-out")
     split = parser.parse_args().split
     with tempfile.TemporaryDirectory() as folder, Grove(folder) as grove:
         grove.index.pause()
-        measure_compiler(grove, split)
+        if (DATA / f"facts-{split}.jsonl").exists():
+            measure_compiler(grove, split)
         measure_recall(grove, split)
 
 

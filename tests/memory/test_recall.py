@@ -3,6 +3,10 @@
 import pytest
 
 from stargrove import ModelSettings
+from stargrove.memory.landmarks import topics, topics_named_in
+from stargrove.memory.own_voice import remarks
+from stargrove.memory.recall import choose_recall
+from stargrove.memory.visibility import Standpoint
 from tests.rigs.forest import recalled, say, tree
 
 ALLERGY, RECIPE = "I'm allergic to peanuts.", "Can you give me a recipe for satay sauce?"
@@ -128,3 +132,90 @@ def test_a_retry_recalls_a_document_that_was_added_since(grove, hybrid_model):
     [source] = grove.receipts.get(answer.receipt_id).sources
     assert source.text == "The ferry leaves at nine."
     assert grove.receipts.replay(answer.receipt_id).matches
+
+
+@pytest.mark.parametrize(
+    ("said", "asks"),
+    [
+        ("Our stove is induction.", "Which wok should I buy?"),
+        ("我腰椎间盘突出三年了。", "Which mattress should I buy?"),
+        ("We have two cats.", "客厅放什么绿植好？"),
+    ],
+)
+def test_a_remark_that_bears_on_a_request_comes_before_ones_that_only_sound_like_it(
+    embedding, said, asks
+):
+    learn(embedding, said)
+    for other in ("I buy a new phone every year.", "I like the colour green.", "我喜欢买东西。"):
+        learn(embedding, other)
+    assert recalled(embedding, asks)[0] == said
+
+
+@pytest.mark.parametrize(
+    ("text", "named", "not_named"),
+    [
+        ("My ALLERGIES are back", "food_allergy", "back_and_arms"),
+        ("Is a coffee table of use?", "furnishing", "drinks"),
+        ("I'm left-handed and caring", "handedness", "driving"),
+        ("我对花生过敏", "nuts", "plants"),
+        ("我用iPhone拍的", "phone", "computer"),
+    ],
+)
+def test_a_topic_is_named_by_its_longest_word_in_any_form(text, named, not_named):
+    assert topics_named_in(text) & {named, not_named} == {named}
+
+
+def test_every_heeded_topic_exists_and_every_word_can_be_found():
+    names = {topic.name for topic in topics()}
+    for topic in topics():
+        assert set(topic.heeds) <= names
+        assert [w for w in topic.words.split() if topic.name not in topics_named_in(w)] == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Our balcony gets maybe an hour of sun.",
+        "My doctor says I have asthma.",
+        "I lost my job in May.",
+        "我不怎么能吃辣。",
+        "我是做翻译的。",
+    ],
+)
+def test_a_statement_is_a_remark_though_a_word_of_it_could_ask_or_imagine(said):
+    assert [remark.text for remark in remarks(said) if remark.personal] == [said]
+
+
+def test_a_long_paste_recalls_nothing_unless_its_request_calls_for_it(embedding):
+    def notes(*people):
+        return " ".join(f"The {who} found the best lantern near our harbour." for who in people * 8)
+
+    story = "Write a very long story based on these notes."
+    learn(embedding, ALLERGY)
+    learn(embedding, f"{notes('sailor', 'baker')}\n\n{story}")
+    assert recalled(embedding, f"{notes('baker', 'sailor')}\n\n{story}") == []
+    menu = "Tonight's menu:\n" + "Chicken satay with a rich sauce and rice.\n" * 20
+    assert recalled(embedding, f"{menu}Put this in capitals.") == []
+    assert recalled(embedding, f"{menu}What should I order? Thanks!")[0] == ALLERGY
+
+
+@pytest.mark.parametrize(
+    "again", ["Good idea, go on.", "好的，继续", "Write a very long story about the baker."]
+)
+def test_going_on_or_repeating_an_order_recalls_nothing(embedding, again):
+    learn(embedding, ALLERGY)
+    learn(embedding, again)
+    assert recalled(embedding, again) == []
+
+
+def test_the_budget_is_counted_by_the_given_counter(embedding):
+    learn(embedding, ALLERGY)
+    session, [asked] = tree(embedding, RECIPE)
+    here, retriever = (
+        Standpoint(embedding.sessions.get(session), asked, 0),
+        embedding.memory._retriever,
+    )
+    query = retriever.query(RECIPE)
+    with embedding.memory._space.read() as transaction:
+        assert choose_recall(transaction, retriever, query, here, 30)
+        assert choose_recall(transaction, retriever, query, here, 30, len) == []

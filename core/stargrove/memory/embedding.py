@@ -14,9 +14,15 @@ from stargrove.store.database import Database, Transaction
 LOCAL_BATCH, REMOTE_BATCH = 8, 64
 
 
+def indexed_by(transaction: Transaction) -> str | None:
+    """The identity of the embedder that made the stored vectors."""
+    identity: str | None = transaction.value("SELECT identity FROM embedder")
+    return identity
+
+
 def adopt(transaction: Transaction, embedder: Embedder) -> None:
     """Another model's vectors are deleted first, so that two are never mixed."""
-    if transaction.value("SELECT identity FROM embedder") != embedder.identity:
+    if indexed_by(transaction) != embedder.identity:
         transaction.run(
             """DELETE FROM vectors; DELETE FROM landmarks; DELETE FROM embedder;
                INSERT OR IGNORE INTO unembedded SELECT key FROM passages;
@@ -40,7 +46,7 @@ def embed_step(
         return 0
     size = REMOTE_BATCH if embedder.is_remote else LOCAL_BATCH
     with database.read() as transaction:
-        is_adopted = transaction.value("SELECT identity FROM embedder") == embedder.identity
+        is_adopted = indexed_by(transaction) == embedder.identity
         if not transaction.value("SELECT 1 FROM passages LIMIT 1"):
             return 0
     if not is_adopted:
@@ -62,7 +68,7 @@ def embed_step(
         pay("".join(part.text for part in parts))
     vectors = embedders.embed(embedder, parts, stop) if parts else []
     with database.write() as transaction:
-        if transaction.value("SELECT identity FROM embedder") == embedder.identity:
+        if indexed_by(transaction) == embedder.identity:
             size_before = transaction.value("SELECT length(vector) FROM vectors LIMIT 1")
             if any(len(vector) != (size_before or len(vectors[0])) for vector in vectors):
                 raise ModelError(

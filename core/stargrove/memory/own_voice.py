@@ -34,7 +34,7 @@ HANDS_OVER = _any(
     r"\b(e-?mail|message|text|letter|post|review|note|comment|lyrics?) (from|below|says)\b",
     r"\b(story|poem|novel|character|fiction|monologue|dialogue|script|example|template)s?\b[^.?!\n]*:",
     r"^\s*(dear|hi|hello) \w+,\s*$|^\s*(from|subject|to):|^\s*(def|class|import|print|select)\b.*[(=:]",
-    r"翻译|译成|润色|改写|校对|改得|改一下|改改|缩写|语病|总结|提炼|造句|例句|口吻|原话|原文|台词|歌词",
+    r"(?<![做当靠])(?<!靠我)(?<!一名)翻译|译成|润色|改写|校对|改得|改一下|改改|缩写|语病|总结|提炼|造句|例句|口吻|原话|原文|台词|歌词",
     r"假设|假如|设想|想象|比如[：:]|如下|(收到|发来|转发)[^。？！\n]{0,12}(短信|邮件|消息|私信|通知|一句|一段)",
     r"(说|写道|写的|留言|问)[：:]|^\s*(尊敬的|亲爱的)",
 )
@@ -47,23 +47,26 @@ POINTS_BACK = _any(
     r"(还剩|现在有|一共有?)(几|多少)|^\s*翻译(成|一下)[^：:\n]*$",
 )
 UNREAL = _any(
-    r"\b(if|unless|whether|wish|would|maybe|perhaps|might|someday|dream(t|ed)?|literally)\b|'d\b",
-    r"\b(says?|said|told|tells?|claims?|thinks?|never said)\b",
+    r"\b(if|unless|whether|wish|would|might|someday|dream(t|ed)?|literally)\b|'d\b",
+    r"\b(maybe|perhaps)\b(?! (\d|(an? (hour|day|week|mile)|half|once|twice|two|three|five|ten)\b))",
+    # What a doctor says of the user is as good as their own word.
+    r"(?<!doctor )(?<!dentist )(?<!physio )(?<!\bgp )(?<!\bvet )\b(says?|said|told|tells?)\b",
+    r"\b(claims?|thinks?)\b",
     r"如果|要是|万一|希望|但愿|也许|可能|说不定|梦见|梦到|是不是|该不该|要不要|说过|有人说|他说|她说|真是个",
 )
 QUESTION = _any(
     r"[?？]\s*$",
     r"^\W*(so |and |but )?(what|why|how|who|whom|where|which|should|can|could|do|does|did|am|is|are)\b",
-    r"(吗|呢)\W*$|怎么|为什么|如何|什么|哪|多少",
+    r"(吗|呢)\W*$|如何|(?<![不没])(怎么|什么|哪|多少)(?![儿里]?[都也])",
 )
 FIRST_PERSON = _any(
-    r"\b(i|i'm|im|i've|my|we|we're|we've|our|mine)\b|\bto me\b|\bhere[.,!]",
-    r"我|本人|咱|俺|家里|老家|从小|孩子|女儿|儿子|老公|老婆|公司|吃素",
+    r"\b(i|i'm|im|i've|my|we|we're|we've|our|mine)\b|\b(to|gives?|makes?|keeps?) me\b|\bhere[.,!]",
+    r"我|本人|咱|俺|家里|老家|从小|孩子|女儿|儿子|老公|老婆|公司|吃素|宝宝|房东",
 )
 REQUEST = _any(
     r"^\W*(please|give|tell|show|help|write|make|explain|list|find|suggest|recommend|thanks?)\b",
     r"^\W*(i|we)('m| am| just| really| still)* (need|want|mean|meant|think|guess|see|wonder|forgot|heard|"
-    r"don'?t (get|understand|know|follow)|confused|lost|stuck|bored|curious|not sure|have a (\w+ )?question)\b",
+    r"don'?t (get|understand|know|follow)|confused|lost(?! (my|our|\d))|stuck|bored|curious|not sure|have a (\w+ )?question)\b",
     r"^\W*(请|帮|给我|告诉我|教我|替我|麻烦|谢谢)|^\W*我(想问|想知道|想要|要|需要|觉得|没听懂|没看懂|不懂|不明白|有个问题)",
 )
 SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=[^\s.]))+[.!?。！？]*")

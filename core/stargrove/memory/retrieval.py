@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from stargrove.errors import ModelError
 from stargrove.forest.spaces import Space
 from stargrove.memory.embedders import Embedders
+from stargrove.memory.embedding import indexed_by
 from stargrove.memory.passages import Passage, Span, load_passages
 from stargrove.memory.terms import query_terms
 from stargrove.models.exchange import Part
@@ -61,8 +62,8 @@ class Retriever:
             text = f"{text[: LONGEST_QUERY // 2]}\n{text[-LONGEST_QUERY // 2 :]}"
         terms, embedder = query_terms(text, prefix=prefix), self._embedders.current()
         with self._space.read() as transaction:
-            indexed_by = transaction.value("SELECT identity FROM embedder")
-        if embedder is not None and embedder.identity == indexed_by and text.strip():
+            identity = indexed_by(transaction)
+        if embedder is not None and embedder.identity == identity and text.strip():
             self._worker.give_way()
             with suppress(ModelError):
                 part, stop = Part("user", text, source_id), stop or threading.Event()
@@ -86,7 +87,7 @@ class Finder:
         self._refused: set[int] = set()
         self.passages: dict[int, Passage] = {}
         # The embedder may have changed since the query was embedded.
-        still_valid = query.embedder == transaction.value("SELECT identity FROM embedder")
+        still_valid = query.embedder == indexed_by(transaction)
         self.vector = query.vector if still_valid else None
 
     def by_keyword(self, span: Span, count: int, among: Collection[int] | None = None) -> Scores:
@@ -100,7 +101,7 @@ class Finder:
             bindings["among"] = json.dumps(list(among))
 
         def matching(terms: str, count: int) -> Scores:
-            return self._accepted(
+            return self.best_accepted(
                 lambda most: dict(
                     self._transaction.all(
                         f"""SELECT rowid, -bm25(passage_terms) AS score FROM passage_terms
@@ -123,12 +124,12 @@ class Finder:
         if vector is None:
             return {}
         scanner = self._retriever.scanner
-        return self._accepted(
+        return self.best_accepted(
             lambda most: scanner.nearest(self._transaction, vector, span, most, among), count
         )
 
     def nearest_unchecked(self, span: Span, count: int) -> Scores:
-        """For a caller who ranks them in its own way, and then takes `first_admitted`."""
+        """For a caller who ranks them in its own way, inside `best_accepted`."""
         if self.vector is None:
             return {}
         return self._retriever.scanner.nearest(self._transaction, self.vector, span, count)
@@ -157,7 +158,8 @@ class Finder:
         self._refused.update(key for key in unseen if key not in self.passages)
         return [key for key in keys if key in self.passages]
 
-    def _accepted(self, fetch: Callable[[int], Scores], count: int) -> Scores:
+    def best_accepted(self, fetch: Callable[[int], Scores], count: int) -> Scores:
+        """`fetch` is asked for ever more scores, until enough are accepted or it runs out."""
         most = count + count // 2
         while True:
             scores = fetch(most)

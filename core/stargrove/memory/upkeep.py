@@ -14,9 +14,8 @@ from stargrove.errors import Cancelled, ModelError
 from stargrove.memory import spending
 from stargrove.memory.compiling import Compiler
 from stargrove.memory.embedders import Embedders
-from stargrove.memory.embedding import embed_step
+from stargrove.memory.embedding import embed_step, indexed_by
 from stargrove.memory.passages import COMPILE_JOB, INDEX_JOB, index_new_episodes
-from stargrove.models.exchange import estimate_tokens
 from stargrove.progress import OnProgress, Progress
 from stargrove.store import jobs
 from stargrove.store.database import Database, Transaction
@@ -106,19 +105,22 @@ class Upkeep:
         return created
 
     def status(self) -> IndexStatus:
+        return self._status(exact=True)
+
+    def _status(self, *, exact: bool) -> IndexStatus:
+        """Counting a long backlog is slow, and only remote work needs it for the `state`."""
         embedder, preferences = self._embedders.current(), self._preferences.get()
         compiles_remotely = False
         with suppress(ModelError):
             compiles_remotely = self._compiler.is_remote()
+        embeds_remotely = embedder is not None and embedder.is_remote
+        most = None if exact or compiles_remotely or embeds_remotely else SMALL_BACKLOG + 1
         with self._database.read() as transaction:
-            uncompiled = transaction.value("SELECT count(*) FROM uncompiled")
-            is_new = embedder and embedder.identity != transaction.value(
-                "SELECT identity FROM embedder"
-            )
-            waiting = "passages" if is_new else "unembedded"
-            unembedded = transaction.value(f"SELECT count(*) FROM {waiting}")
+            uncompiled = _count(transaction, "uncompiled", most)
+            is_new = embedder and embedder.identity != indexed_by(transaction)
+            unembedded = _count(transaction, "passages" if is_new else "unembedded", most)
             tokens = uncompiled * COMPILE_TOKENS * compiles_remotely
-            if embedder is not None and embedder.is_remote:
+            if embeds_remotely:
                 length = "SELECT avg(length) FROM (SELECT length FROM passages LIMIT 2000)"
                 tokens += round(unembedded * (transaction.value(length) or 0) / 2)
             obstacle = spending.obstacle(
@@ -143,7 +145,7 @@ class Upkeep:
     def _job(self, kind: str, step: Callable[[threading.Event], object], job: jobs.Job) -> None:
         """One batch, and then the job queues itself again behind whatever else is waiting."""
         delay = LOOK_AGAIN_SECONDS
-        state = self.status().state
+        state = self._status(exact=False).state
         needs_no_model = kind == COMPILE_JOB and self._preferences.get().compiler is None
         if state in ("working", "failing", "idle", "no_embedder") or (
             needs_no_model and state != "paused"
@@ -190,14 +192,12 @@ class Upkeep:
         return count
 
     def _pay(self, text: str) -> None:
-        cap, tokens = self._preferences.get().monthly_remote_tokens, estimate_tokens(text)
-        with self._database.write() as transaction:
-            if spending.obstacle(transaction, cap, 0, tokens):
-                raise ModelError(
-                    "Background work has reached this month's cap for remote models; "
-                    "raise the cap, or choose a local model."
-                )
-            spending.spend(transaction, tokens)
+        spending.pay(self._database, self._preferences.get().monthly_remote_tokens, text)
+
+
+def _count(transaction: Transaction, table: str, most: int | None) -> int:
+    rows = table if most is None else f"(SELECT 1 FROM {table} LIMIT {most})"
+    return int(transaction.value(f"SELECT count(*) FROM {rows}"))
 
 
 def _on_battery() -> bool:
