@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from stargrove.archive.trees import Trees
 from stargrove.dialogue.answerers import Answerers
 from stargrove.dialogue.answering import Answering
 from stargrove.dialogue.background_model import BackgroundModel
@@ -110,6 +111,7 @@ class Grove:
             self.relations = Relations(compartment)
             self.messages = Messages(compartment)
             self.sky = Sky(compartment)
+            self.trees = Trees(compartment)
             self.history = History(compartment)
             self.imports = Imports(compartment)
 

@@ -1,4 +1,4 @@
-"""`stargrove digests`, `insight`, `insights`, `reflect` and `merge`."""
+"""`stargrove digests`, `insight`, `insights`, `reflect`, `merge` and `move`."""
 
 from typing import Annotated, Literal
 
@@ -65,3 +65,17 @@ def merge(sessions: list[str], title: str = "", as_json: AsJson = False) -> None
     with Grove() as grove:
         merged = grove.branches.merge(sessions, title=title)
     report(as_json, {"session_id": merged.id}, [merged.id])
+
+
+@app.command()
+def move(
+    sessions: list[str],
+    subject: Annotated[str, typer.Option(help="The subject to move to, which may be new.")],
+    as_json: AsJson = False,
+) -> None:
+    """Move the whole trees of these sessions to another subject."""
+    with Grove() as grove:
+        grove.trees.move(sessions, subject)
+        named = [grove.sessions.get(each) for each in sessions]
+    trees = list(dict.fromkeys(each.tree_id for each in named))
+    report(as_json, {"subject": named[0].subject, "tree_ids": trees}, trees)

@@ -21,6 +21,8 @@ Status = Literal["active", "superseded", "retired", "merged"]
 SUCCESSORS = """FROM memories later WHERE later.subject_key = m.subject_key AND later.slot = m.slot
     AND (later.affirmed_at, later.id) > (m.affirmed_at, m.id) AND later.status = 'active'
     AND NOT m.pinned"""
+# The memory `m` gave its sources to its like in another subject, and is kept for old receipts.
+IS_HUSK = "(m.status = 'merged' AND m.merged_into IS NULL)"
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,7 @@ def remember(
     known = transaction.one(
         f"""SELECT coalesce(merged_into, id), status = 'active' AND version = 1
             FROM memories m WHERE subject_key = :subject AND fingerprint = :fingerprint
+              AND NOT {IS_HUSK}
               AND NOT (status = 'active' AND version = 1
                        AND EXISTS (SELECT 1 {SUCCESSORS} AND later.affirmed_at < :at))
             ORDER BY affirmed_at LIMIT 1""",

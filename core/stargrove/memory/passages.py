@@ -46,12 +46,25 @@ class Passage(NamedTuple):
 
     @property
     def shelf(self) -> Shelf:
-        return Shelf((self.key >> NUMBER_BITS) % (1 << SHELF_BITS))
+        return shelf_of(self.key)
+
+
+def shelf_of(key: int) -> Shelf:
+    return Shelf((key >> NUMBER_BITS) % (1 << SHELF_BITS))
 
 
 def key_range(subject_key: int, shelf: Shelf) -> Span:
     first = (subject_key << SHELF_BITS | shelf) << NUMBER_BITS
     return first, first + (1 << NUMBER_BITS) - 1
+
+
+def next_key(transaction: Transaction, span: Span) -> int:
+    """Never one that a passage has left, since a vector for it may still be on its way."""
+    lasts = (
+        transaction.value(f"SELECT max(key) FROM {table} WHERE key BETWEEN ? AND ?", span)
+        for table in ("passages", "former_keys")
+    )
+    return max(last or span[0] for last in lasts) + 1
 
 
 def split(text: str) -> Iterator[Span]:
@@ -81,9 +94,7 @@ def shelve(
     transaction: Transaction, subject_key: int, shelf: Shelf, passages: Iterable[NewPassage]
 ) -> None:
     """They can be found by keyword once this commits. Their vectors follow."""
-    span = key_range(subject_key, shelf)
-    last = transaction.value("SELECT max(key) FROM passages WHERE key BETWEEN ? AND ?", span)
-    keyed = list(enumerate(passages, (last or span[0]) + 1))
+    keyed = list(enumerate(passages, next_key(transaction, key_range(subject_key, shelf))))
     if not keyed:
         return
     transaction.run_many(

@@ -37,11 +37,13 @@ def _signs(vector: bytes) -> bytes:
 
 
 def store_vector(transaction: Transaction, passage_key: int, vector: bytes) -> None:
+    """Does nothing if the passage has moved meanwhile: it is waiting under its new key."""
     first = passage_key >> NUMBER_BITS << NUMBER_BITS
     transaction.run(
         """INSERT OR IGNORE INTO vectors
-           SELECT coalesce(max(seq), ?1) + 1, ?2, ?3, ?4
-           FROM vectors WHERE seq BETWEEN ?1 AND ?5""",
+           SELECT (SELECT coalesce(max(seq), ?1) + 1 FROM vectors WHERE seq BETWEEN ?1 AND ?5),
+                  key, ?3, ?4
+           FROM passages WHERE key = ?2""",
         (first, passage_key, _signs(vector), vector, first + (1 << NUMBER_BITS) - 1),
     )
 
@@ -68,7 +70,10 @@ class _Shelf:
 
 
 class SignScanner:
-    """Reads each shelf's signs once, and after that only what was added."""
+    """Reads each shelf's signs once, and after that only what was added.
+
+    Whoever takes a vector away gives the embedder's row a new key, and every process starts afresh.
+    """
 
     def __init__(self) -> None:
         self._shelves: dict[Span, _Shelf] = {}

@@ -1,0 +1,1 @@
+"""Taking what was said out of its subject."""
