@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from stargrove import Star
+from stargrove import Relation, Split, Star
 from stargrove_desktop.theme import Theme
 
 # A star dims by a step once it has been quiet for each of these numbers of days.
@@ -16,6 +16,8 @@ DIMMING_DAYS = (1, 7, 60)
 class Chart:
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
+        self.relations: list[Relation] = []
+        self.splits: list[Split] = []
         self.replace([])
 
     def replace(self, stars: Iterable[Star]) -> None:

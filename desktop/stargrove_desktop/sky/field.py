@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from stargrove_desktop.language import session_title, tr
+from stargrove_desktop.sky import marks
 from stargrove_desktop.sky.chart import Chart
 from stargrove_desktop.sky.sprites import GLOW, OPACITIES, Sprites, faded
 from stargrove_desktop.theme import Theme
@@ -73,6 +74,7 @@ class StarField(QGraphicsItem):
         painter.setWorldTransform(QTransform())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.visible.size <= MOST_GLOWING)
         self._draw_lines(frame)
+        self._draw_proposals(frame, view)
         if drag is not None and not drag.moving and drag.star_id in chart.index:
             self._draw_fork_preview(frame, drag, view.map(drag.to))
         if frame.visible.size <= MOST_GLOWING:
@@ -97,6 +99,20 @@ class StarField(QGraphicsItem):
         if len(lineage := chart.lineage(self.selected)) > 1:
             frame.painter.setPen(QPen(faded(self._theme.hues[chart.hues[lineage[0]]], 0.85), 1.8))
             frame.painter.drawPolyline([frame.point(number) for number in lineage])
+
+    def _draw_proposals(self, frame: _Frame, view: QTransform) -> None:
+        chart, painter = self._chart, frame.painter
+        for line in chart.relations:
+            if line.from_id in chart.index and line.to_id in chart.index:
+                ends = (frame.points[[chart.index[end]]] for end in (line.from_id, line.to_id))
+                marks.draw_relation(painter, self._theme, line.kind, marks.arcs(*ends)[0])
+        for split in chart.splits:
+            if (number := chart.index.get(split.session_id)) is not None:
+                colour, at = self._theme.hues[chart.hues[number]], QPointF(split.x, split.y)
+                marks.draw_ghost(painter, colour, view.map(at), frame.point(number))
+        for number in frame.visible[:MOST_GLOWING].tolist():
+            if chart.stars[number].insights:
+                marks.draw_insight(painter, self._theme, frame.point(number), frame.radii[number])
 
     def _draw_glowing(self, frame: _Frame, density: float) -> None:
         chart, visible = self._chart, frame.visible

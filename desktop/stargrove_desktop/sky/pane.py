@@ -7,6 +7,7 @@ from stargrove_desktop.commands import Commands
 from stargrove_desktop.controls import ElidedLabel, button, column, frame, icon_button, label, row
 from stargrove_desktop.language import tr
 from stargrove_desktop.sky.camera import ZOOM_STEP
+from stargrove_desktop.sky.legend import Legend
 from stargrove_desktop.sky.view import SkyView
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
@@ -18,8 +19,13 @@ class SkyPane(QWidget):
         self.view = view = SkyView(workspace, commands, theme)
         self._hint = ElidedLabel(role="caption")
         self._hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        legend = Legend(theme)
+        legend.hide()
         footer = row(
             self._hint,
+            icon_button(
+                theme.icon("info"), tr("Legend"), lambda: legend.setVisible(legend.isHidden())
+            ),
             icon_button(theme.icon("minus"), tr("Zoom out"), lambda: view.zoom_by(1 / ZOOM_STEP)),
             icon_button(theme.icon("plus"), tr("Zoom in"), lambda: view.zoom_by(ZOOM_STEP)),
             icon_button(theme.icon("corners-out"), tr("Fit to view"), view.fit_all),
@@ -34,6 +40,7 @@ class SkyPane(QWidget):
         layers.addWidget(view, 0, 0)
         layers.addLayout(footer, 0, 0, Qt.AlignmentFlag.AlignBottom)
         layers.addWidget(self._empty, 0, 0, Qt.AlignmentFlag.AlignCenter)
+        layers.addWidget(legend, 0, 0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setFocusProxy(view)
         workspace.feed.changed.connect(self._show_hints)
         workspace.selection.subject_changed.connect(self._show_hints)

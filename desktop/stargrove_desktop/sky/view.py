@@ -1,13 +1,16 @@
 """The star map's gestures and keys."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from stargrove import ChangeSet, Star
 from stargrove_desktop.commands import Commands
 from stargrove_desktop.controls import plain_tooltip
 from stargrove_desktop.language import session_title, tr
+from stargrove_desktop.sky import marks
 from stargrove_desktop.sky.camera import ZOOM_STEP, Camera
 from stargrove_desktop.sky.chart import Chart
 from stargrove_desktop.sky.field import Drag, StarField
@@ -31,7 +34,7 @@ class SkyView(Camera):
         sprites = Sprites(theme)
         super().__init__(sprites)
         self._grove, self._selection = workspace.grove, workspace.selection
-        self._commands = commands
+        self._commands, self._write = commands, workspace.background.write
         self.chart = Chart(theme)
         self._field = StarField(self.chart, sprites, theme)
         self.scene().addItem(self._field)
@@ -80,6 +83,8 @@ class SkyView(Camera):
         if drag is None:
             if star:
                 self._selection.open(star.id)
+            else:
+                self._offer(event.position().toPoint())
         elif drag.allowed and drag.moving:
             self._commands.move(drag.star_id, (drag.to.x(), drag.to.y()))
         elif drag.allowed:
@@ -106,6 +111,8 @@ class SkyView(Camera):
         )
         if star is not None:
             self._commands.show_session_menu(star.id, self.mapToGlobal(self.point_of(star)))
+        else:
+            self._offer(event.pos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, selected = event.key(), self.chart.star(self._field.selected)
@@ -132,6 +139,33 @@ class SkyView(Camera):
 
     def point_of(self, star: Star) -> QPoint:
         return self.mapFromScene(QPointF(star.x, star.y))
+
+    def _offer(self, at: QPoint) -> None:
+        menu, grove, place = QMenu(self), self._grove, self.mapToScene(at)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for split in self.chart.splits:
+            if (QPointF(split.x, split.y) - place).manhattanLength() * self.zoom < GRAB_PIXELS:
+                for text, act in (
+                    (tr("Accept the split"), grove.splits.accept),
+                    (tr("Dismiss the split"), grove.splits.dismiss),
+                ):
+                    menu.addAction(text, partial(self._write, partial(act, split.id)))
+        for line in self.chart.relations:
+            ends = [self.chart.index.get(end) for end in (line.from_id, line.to_id)]
+            if None not in ends:
+                arc = marks.arcs(*(self.chart.places[[end or 0]] for end in ends))[0]
+                if abs(arc - (place.x(), place.y())).sum(axis=1).min() * self.zoom < GRAB_PIXELS:
+                    dismiss = partial(grove.relations.dismiss, line.id)
+                    menu.addAction(tr("Dismiss this line"), partial(self._write, dismiss))
+        if menu.actions():
+            menu.popup(self.mapToGlobal(at))
+        else:
+            menu.deleteLater()
+
+    def _load_proposals(self) -> None:
+        self.chart.relations = self._grove.relations.list(self._selection.subject)
+        self.chart.splits = self._grove.splits.list(self._selection.subject)
+        self.viewport().update()
 
     def _star_at(self, at: QPointF, pixels: int = GRAB_PIXELS) -> Star | None:
         place = self.mapToScene(at.toPoint())
@@ -160,9 +194,11 @@ class SkyView(Camera):
     def _reload(self) -> None:
         self.chart.replace(self._grove.sky.stars(self._selection.subject))
         self.fit_all()
-        self.viewport().update()
+        self._load_proposals()
 
     def _follow(self, changes: ChangeSet) -> None:
+        if changes.relations or changes.sessions or changes.trees:
+            self._load_proposals()
         if not changes.complete:
             self._reload()
         elif changes.trees or changes.sessions:
