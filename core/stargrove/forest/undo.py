@@ -29,6 +29,9 @@ Action = Literal[
     "split",
     "merge",
     "dismiss",
+    "insight",
+    "link",
+    "tidy",
 ]
 # No column of text is in this list, so erasure has nothing to find in the steps.
 Column = Literal[
@@ -42,6 +45,7 @@ Column = Literal[
     "x",
     "y",
     "state",
+    "placed",
 ]
 Table = Literal["sessions", "messages", "splits", "insights", "relations"]
 Cell = tuple[Table, str, Column, Any, Any]
@@ -145,7 +149,7 @@ def _swap(transaction: Transaction, cell: Cell) -> None:
 
 def _announce(transaction: Transaction, cells: list[Cell], event: str) -> None:
     touched = set()
-    for table, row_id in {cell[:2] for cell in cells}:
+    for table, row_id in {(table, row_id) for table, row_id, *_ in cells}:
         if table == "sessions":
             touched.add(row_id)
         elif table == "relations":
