@@ -33,6 +33,7 @@ class Answerer:
     settings: ModelSettings
     reading_speed: float = 10_000  # tokens a second
     calls_tools: bool = False
+    sees_images: bool = False
 
     @property
     def is_remote(self) -> bool:
@@ -59,7 +60,8 @@ class Answerers:
     def choose(self, settings: ModelSettings) -> Answerer:
         """It never waits, so what a remote model can do is not known yet."""
         if self._own is not None and settings.model in (None, OWN_MODEL):
-            return Answerer(OWN_MODEL, None, replace(settings, model=OWN_MODEL), calls_tools=True)
+            settings = replace(settings, model=OWN_MODEL)
+            return Answerer(OWN_MODEL, None, settings, calls_tools=True, sees_images=True)
         model = self._selection.chat_model(settings.model)
         if model == OWN_MODEL:
             raise ModelError("This session's model belongs to another program; choose another.")
@@ -80,7 +82,12 @@ class Answerers:
         known: Abilities = self._gate.abilities(answerer.name, stop)
         limit = settings.context_length or known.context_length
         settings = replace(answerer.settings, context_length=limit and max(limit, 256))
-        return replace(answerer, settings=settings, calls_tools=known.calls_tools)
+        return replace(
+            answerer,
+            settings=settings,
+            calls_tools=known.calls_tools,
+            sees_images=known.sees_images,
+        )
 
     def answer(
         self, answerer: Answerer, prompt: Prompt, on_event: OnEvent, stop: threading.Event
@@ -110,7 +117,7 @@ def _ask_own(
         prompt = fit(prompt, estimate_prompt, limit, settings.max_tokens or limit)
     on_event(Usage(left_out=prompt.left_out, omitted=prompt.omitted))
     begun = [{"role": "assistant", "content": prompt.begun.text}] if prompt.begun else []
-    messages = [*prompt.as_messages(), *prompt.round_messages(), *begun]
+    messages = [*prompt.as_messages_with_images(), *prompt.round_messages(), *begun]
     answer = model(ModelRequest(messages, prompt.tool_schemas() * prompt.may_call, settings))
     calls: list[ToolCall] = []
     for piece in [answer] if isinstance(answer, str) else answer:

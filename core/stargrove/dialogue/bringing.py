@@ -1,19 +1,24 @@
 """What the user brings into a message by hand: a star, a message, a document or a skill."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from stargrove.dialogue.consolidation import current_digest
 from stargrove.dialogue.skills import SkillShelf, read_skill
 from stargrove.errors import NotFound, UserError
 from stargrove.forest.kept import keep_text
 from stargrove.forest.records import Session, select_sessions
-from stargrove.memory.episodes import load_episode
+from stargrove.memory.episodes import attached_as, load_episode
+from stargrove.memory.file_text import IMAGES
 from stargrove.memory.notes import NoteKind, NoteReference, source_of
 from stargrove.store.database import Transaction
 
 SKILL = "skill:"
 MOST_BROUGHT = 12
+
+Sent = Literal["whole", "summary", "image", "not_sent"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Brought:
     """`kind` is `star`, `episode`, `skill` or `summary`. A star is brought in as its digest.
 
     `id` is the episode's, and `session_id` the star or the session that the message is in.
+    A file has its name as `title`, and a `media_type`. `sent` is how the prompt of the message's
+    latest answer held it, or None before there is one.
     """
 
     kind: NoteKind
@@ -28,6 +35,8 @@ class Brought:
     session_id: str | None
     title: str
     text: str
+    media_type: str = ""
+    sent: Sent | None = None
 
 
 def bring_in(
@@ -61,7 +70,7 @@ def bring_again(transaction: Transaction, from_id: str, to_id: str) -> None:
 
 
 def brought_by(transaction: Transaction, owner_id: str | None) -> list[Brought]:
-    found = []
+    found, held = [], _notes_in_latest_answer(transaction, owner_id)
     for kind, source_id, title_id, session_id in transaction.all(
         """SELECT kind, source_id, title_id, coalesce(digests.session_id, messages.session_id)
            FROM notes LEFT JOIN digests ON digests.id = source_id
@@ -69,7 +78,10 @@ def brought_by(transaction: Transaction, owner_id: str | None) -> list[Brought]:
         (owner_id,),
     ):
         label, text = source_of(transaction, NoteReference(0, kind, source_id, title_id))
-        found.append(Brought(kind, source_id, session_id, label if kind == "star" else "", text))
+        name, media_type = attached_as(transaction, source_id)
+        sent = None if held is None else _how_sent(held.get(source_id), media_type)
+        title = label if kind == "star" else name
+        found.append(Brought(kind, source_id, session_id, title, text, media_type, sent))
     return found
 
 
@@ -87,6 +99,38 @@ def nothing_said(session: Session) -> UserError:
             "Nothing has been said in {title} yet; talk there first.", title=session.title
         )
     return UserError("Nothing has been said in this session yet; send a message first.")
+
+
+def _notes_in_latest_answer(
+    transaction: Transaction, message_id: str | None
+) -> dict[str, NoteReference] | None:
+    """A message that got no answer of its own is answered with the user's next."""
+    if not transaction.value("SELECT 1 FROM notes WHERE owner_id = ?", (message_id,)):
+        return None
+    row = transaction.one(
+        """WITH RECURSIVE asked(id, depth) AS (
+               SELECT id, depth FROM messages WHERE id = ? UNION ALL
+               SELECT m.id, asked.depth FROM asked CROSS JOIN messages m ON m.parent_id = asked.id
+               WHERE role = 'user')
+           SELECT asked.depth, body ->> 'left_out', body -> 'notes'
+           FROM asked CROSS JOIN messages m ON m.parent_id = asked.id
+           CROSS JOIN receipts r ON r.id = m.receipt_id WHERE json_valid(body)
+           ORDER BY r.rowid DESC LIMIT 1""",
+        (message_id,),
+    )
+    if row is None:
+        return None
+    depth, left_out, notes = row
+    references = (NoteReference(*each) for each in json.loads(notes))
+    return {each.id: each for each in references if each.depth == depth >= left_out}
+
+
+def _how_sent(note: NoteReference | None, media_type: str) -> Sent:
+    if note is None:
+        return "not_sent"
+    if media_type in IMAGES:
+        return "image" if note.as_image else "not_sent"
+    return "whole" if note.spans is None else "summary"
 
 
 def _resolve(

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
+from stargrove.dialogue.abridging import cautious_tokens, central_spans, fair_share
 from stargrove.dialogue.summaries import Summary, summary_for
 from stargrove.forest.lineage import load_node
 from stargrove.forest.records import Message, Session, left_out_of, load_path
-from stargrove.memory.notes import NoteReference, render_insights, render_notes
+from stargrove.memory.notes import NoteReference, render_insights, render_notes, source_of
 from stargrove.models.exchange import Part, Prompt
 from stargrove.store.database import Transaction
 
@@ -14,8 +15,11 @@ PAGE = 200
 # More characters than any tokenizer fits in a token, on average.
 CHARACTERS_PER_TOKEN = 8
 LARGEST_CONTEXT = 1_000_000
-# What is brought in gets a byte for each token of a context, which is about a third of it.
+# Insights and results get a byte for each token of a context, which is about a third of it.
 UNKNOWN_CONTEXT_BYTES = 60_000
+# Shares of a context: for all that one message brings in, and for the summary of what is longer.
+BROUGHT_SHARE, SUMMARY_SHARE = 0.4, 0.16
+MOST_SUMMARY_TOKENS = 4000
 
 
 @dataclass(frozen=True)
@@ -94,9 +98,21 @@ def _notes_of(
         "SELECT kind, source_id, title_id FROM notes WHERE owner_id = ? ORDER BY number",
         (owner_id,),
     )
+    if not rows:
+        return []
+    notes = [NoteReference(depth, kind, source, title, lasting) for kind, source, title in rows]
+    texts = [source_of(transaction, note)[1] for note in notes]
+    needs = list(map(cautious_tokens, texts))
+    share = fair_share(needs, round(room * BROUGHT_SHARE))
+
+    def abridged(note: NoteReference, text: str) -> NoteReference:
+        # An episode leaves the rest of its share to the passages that match each question.
+        most = min(round(share * SUMMARY_SHARE / BROUGHT_SHARE), MOST_SUMMARY_TOKENS)
+        return note._replace(spans=central_spans(text, most if note.kind == "episode" else share))
+
     return [
-        NoteReference(depth, kind, source_id, title_id, lasting, room // len(rows))
-        for kind, source_id, title_id in rows
+        note if need <= share else abridged(note, text)
+        for note, text, need in zip(notes, texts, needs, strict=True)
     ]
 
 

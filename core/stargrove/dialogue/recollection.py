@@ -4,13 +4,15 @@ import threading
 from dataclasses import dataclass, replace
 
 from stargrove.dialogue.answerers import Answerer
-from stargrove.dialogue.prompt import Composition
+from stargrove.dialogue.excerpts import choose_excerpts, partly_shown
+from stargrove.dialogue.prompt import UNKNOWN_CONTEXT_BYTES, Composition
 from stargrove.forest.records import Session
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import ensure_subject
 from stargrove.memory.chain import Notary
 from stargrove.memory.citations import Reference
-from stargrove.memory.notes import NoteReference
+from stargrove.memory.file_text import LARGEST_IMAGE
+from stargrove.memory.notes import NoteReference, as_note, render_excerpts
 from stargrove.memory.recall import choose_recall, has_anything_to_recall
 from stargrove.memory.retrieval import Retriever
 from stargrove.memory.tokens import Tokenizers
@@ -18,16 +20,22 @@ from stargrove.memory.turn_record import describe_turn, shown_beside, with_recal
 from stargrove.memory.visibility import Standpoint
 from stargrove.models.exchange import Prompt, Usage
 from stargrove.models.fitting import estimate_prompt, fit
+from stargrove.store.database import Transaction
 
 # Recall may hold up the first word by about this long, going by an estimate of its tokens.
 READING_SECONDS = 2.5
 FEWEST_TOKENS, MOST_TOKENS = 160, 600
+# Excerpts are what the user asked for, so they are worth a longer wait.
+EXCERPT_SECONDS, EXCERPT_SHARE = 10, 0.2
+FEWEST_EXCERPT_TOKENS, MOST_EXCERPT_TOKENS = 700, 6000
+MOST_IMAGES = 20
 
 
 @dataclass(frozen=True)
 class Recalled:
     prompt: Prompt
     notes: list[NoteReference]
+    excerpts: list[NoteReference]
     references: list[Reference]
     standpoint: Standpoint
     budget: int
@@ -44,6 +52,9 @@ class Recollection:
     def add_to(
         self, composed: Composition, session: Session, answerer: Answerer, stop: threading.Event
     ) -> Recalled:
+        if answerer.sees_images and composed.notes:
+            with self._space.read() as transaction:
+                composed = _with_images(transaction, composed)
         prompt = composed.prompt
         question, limit = prompt.history[-1], answerer.settings.context_length
         budget = min(
@@ -60,21 +71,31 @@ class Recollection:
             budget = min(budget, limit // 4, limit // 3 - alone)
         here = Standpoint(session, question.source_id, shown_from, shown_beside(prompt))
         references: list[Reference] = []
+        excerpts: list[NoteReference] = []
         with self._space.read() as transaction:
             worth_asking = budget > 0 and has_anything_to_recall(transaction, here)
-        if worth_asking:
+            sources = partly_shown(transaction, here)
+        if worth_asking or sources:
             query = self._retriever.query(question.text, source_id=question.source_id, stop=stop)
             with self._space.read() as transaction:
-                references = choose_recall(transaction, self._retriever, query, here, budget)
+                room = _excerpt_tokens(answerer, prompt)
+                if sources and room > 0:
+                    excerpts = choose_excerpts(transaction, self._retriever, query, sources, room)
+                    prompt = replace(prompt, excerpts=render_excerpts(transaction, excerpts))
+                    here = replace(here, also_shown=shown_beside(prompt))
+                if worth_asking:
+                    references = choose_recall(transaction, self._retriever, query, here, budget)
                 prompt = with_recall(transaction, prompt, references)
-        return Recalled(prompt, composed.notes, references, here, budget, answerer.name)
+        return Recalled(prompt, composed.notes, excerpts, references, here, budget, answerer.name)
 
     def issue_receipt(self, recalled: Recalled, usage: Usage, answer_id: str | None) -> str:
         """`usage` says which of the messages the model was really given."""
         prompt, session = recalled.prompt, recalled.standpoint.session
         sent = prompt.without_first(usage.left_out - prompt.left_out).without(usage.omitted)
         with self._space.write() as transaction:
-            body = describe_turn(transaction, sent, recalled.notes, answer_id) | {
+            body = describe_turn(
+                transaction, sent, recalled.notes, recalled.excerpts, answer_id
+            ) | {
                 "kind": "turn",
                 "session_id": session.id,
                 "reader": recalled.model,
@@ -85,3 +106,27 @@ class Recollection:
             return self._notary.issue(
                 transaction, ensure_subject(transaction, session.subject), "", body
             )
+
+
+def _excerpt_tokens(answerer: Answerer, prompt: Prompt) -> int:
+    limit = answerer.settings.context_length or UNKNOWN_CONTEXT_BYTES
+    in_time = max(round(answerer.reading_speed * EXCERPT_SECONDS), FEWEST_EXCERPT_TOKENS)
+    free = (answerer.room or limit) - estimate_prompt(prompt.without_first(len(prompt.history) - 1))
+    return min(in_time, MOST_EXCERPT_TOKENS, round(limit * EXCERPT_SHARE), free // 2)
+
+
+def _with_images(transaction: Transaction, composed: Composition) -> Composition:
+    """The newest images that one request can hold. Older ones stay as their names."""
+    references, notes = list(composed.notes), list(composed.prompt.notes)
+    images, room = 0, LARGEST_IMAGE
+    for place, reference in reversed(list(enumerate(references))):
+        size = transaction.value(
+            """SELECT length(content) FROM attachments CROSS JOIN episodes USING (id)
+               WHERE id = ? AND type = 'image'""",
+            (reference.id,),
+        )
+        if size is not None and size <= room and images < MOST_IMAGES:
+            images, room = images + 1, room - size
+            references[place] = reference._replace(as_image=True)
+            notes[place] = as_note(transaction, references[place])
+    return replace(composed, prompt=replace(composed.prompt, notes=tuple(notes)), notes=references)

@@ -1,5 +1,6 @@
 """Adding episodes from outside a chat, and reading any."""
 
+import hashlib
 import json
 import time
 from collections.abc import Iterable
@@ -9,12 +10,15 @@ from typing import Any
 
 from stargrove.errors import NotFound, UserError
 from stargrove.forest.episodes import new_id, require_storable
-from stargrove.forest.records import moment
+from stargrove.forest.records import load_session, moment
 from stargrove.forest.spaces import Space, checked_name
 from stargrove.forest.subjects import ensure_subject, find_subject
+from stargrove.memory.file_text import IMAGES, read_file
 from stargrove.memory.passages import index_new_episodes
 from stargrove.store import changes
 from stargrove.store.database import Bindings, Transaction
+
+LONGEST_FILE_NAME = 255
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,43 @@ class Episodes:
             index_new_episodes(transaction)
             return [load_episode(transaction, episode_id) for episode_id in ids]
 
+    def attach(self, session_id: str, name: str, content: bytes) -> Episode:
+        """Keep a text, PDF, DOCX or image in the session's subject, for `chat.send` to `bring`.
+
+        The same bytes give the same episode again. A long document takes seconds to read.
+        """
+        name = " ".join(name.encode(errors="replace").decode().split())[:LONGEST_FILE_NAME]
+        key = f"attachment:{hashlib.sha256(content).hexdigest()}"
+        with self._space.read() as transaction:
+            subject = load_session(transaction, session_id).subject
+            same = "e.subject_key = ? AND e.idempotency_key = ?"
+            for known in _select(transaction, same, [find_subject(transaction, subject), key]):
+                return known
+        media_type, text = read_file(name, content)
+        episode = NewEpisode(
+            subject,
+            text,
+            source="file",
+            type="image" if media_type in IMAGES else "attachment",
+            payload={"name": name, "media_type": media_type, "bytes": len(content)},
+            idempotency_key=key,
+        )
+        with self._space.write() as transaction:
+            episode_id = _insert(transaction, episode)
+            transaction.run(
+                "INSERT OR IGNORE INTO attachments VALUES (?, ?)", (episode_id, content)
+            )
+            index_new_episodes(transaction)
+            return load_episode(transaction, episode_id)
+
+    def content(self, episode_id: str) -> bytes:
+        """The bytes that were attached."""
+        with self._space.read() as transaction:
+            content = attached_content(transaction, load_episode(transaction, episode_id).id)
+        if content is None:
+            raise NotFound("The episode {id} is not an attached file; check the id.", id=episode_id)
+        return content
+
     def get(self, episode_id: str) -> Episode:
         with self._space.read() as transaction:
             return load_episode(transaction, episode_id)
@@ -100,6 +141,23 @@ class Episodes:
 
 def seconds(when: datetime) -> float:
     return when.replace(tzinfo=when.tzinfo or UTC).timestamp()
+
+
+def attached_content(transaction: Transaction, episode_id: str) -> bytes | None:
+    content: bytes | None = transaction.value(
+        "SELECT content FROM attachments WHERE id = ?", (episode_id,)
+    )
+    return content
+
+
+def attached_as(transaction: Transaction, episode_id: str) -> tuple[str, str]:
+    """A file's name and media type. Both are empty for anything else."""
+    name, media_type = transaction.one(
+        """SELECT payload ->> 'name', payload ->> 'media_type'
+           FROM attachments CROSS JOIN episodes USING (id) WHERE id = ?""",
+        (episode_id,),
+    ) or ("", "")
+    return name, media_type
 
 
 def load_episode(transaction: Transaction, episode_id: str) -> Episode:

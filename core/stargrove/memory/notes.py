@@ -3,11 +3,15 @@
 Receipts replay this wording. To change it, add a second one and record which was used.
 """
 
-from collections.abc import Iterable
+import base64
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from stargrove.forest.kept import kept_text
 from stargrove.forest.records import moment
+from stargrove.memory.episodes import attached_as, attached_content
+from stargrove.memory.file_text import IMAGES
+from stargrove.memory.passages import Span
 from stargrove.models.exchange import Note, Part
 from stargrove.store.database import Transaction
 
@@ -21,13 +25,18 @@ WORDING: dict[NoteKind, str] = {
     "skill": "Follow these instructions:\n{text}\n(End of instructions.)",
 }
 INSIGHT = "A note that arrived for this conversation:\n{text}\n(End of note.)"
-CUT_SHORT = " […]"
+FILE = "I attach the file “{label}”:\n{text}\n(End of file.)"
+IMAGE = "(I attach the image “{label}”.)"
+UNSEEN_IMAGE = "(I attached an image, “{label}”, which you cannot see. Do not guess what it shows.)"
+ABRIDGED = "(It is too long to show whole. These are its opening and its central sentences.)\n"
+EXCERPTS = "Passages of “{label}” that may bear on my message:\n{text}\n(End of passages.)"
+GAP = "\n[…]\n"
 
 
 class NoteReference(NamedTuple):
     """A star is one of its digests, and a scope or a skill is a kept text.
 
-    Only the first `most_bytes` are shown.
+    With `spans`, only those are shown. An image is only named, unless it goes `as_image`.
     """
 
     depth: int
@@ -35,7 +44,8 @@ class NoteReference(NamedTuple):
     id: str
     title_id: str | None = None
     lasting: bool = False
-    most_bytes: int | None = None
+    spans: Sequence[Span] | None = None
+    as_image: bool = False
 
 
 def source_of(transaction: Transaction, reference: NoteReference) -> tuple[str, str]:
@@ -58,16 +68,31 @@ def source_of(transaction: Transaction, reference: NoteReference) -> tuple[str, 
     return "", kept_text(transaction, reference.id)
 
 
-def as_note(reference: NoteReference, label: str, text: str) -> Note:
-    shown = text.encode()[: reference.most_bytes].decode(errors="ignore")
-    words = WORDING[reference.kind].format(label=label, text=shown + CUT_SHORT * (shown != text))
-    return Note(
-        reference.depth, Part("user", words, reference.id), reference.lasting, shown == text
-    )
+def as_note(transaction: Transaction, reference: NoteReference) -> Note:
+    name, media_type = attached_as(transaction, reference.id)
+    if media_type in IMAGES:
+        return Note(reference.depth, _image(transaction, reference, name, media_type))
+    label, text = source_of(transaction, reference)
+    if reference.spans is not None:
+        text = ABRIDGED + _spans_of(text, reference.spans)
+    words = (FILE if media_type else WORDING[reference.kind]).format(label=name or label, text=text)
+    part = Part("user", words, reference.id)
+    return Note(reference.depth, part, reference.lasting, reference.spans is None)
 
 
 def render_notes(transaction: Transaction, references: Iterable[NoteReference]) -> list[Note]:
-    return [as_note(each, *source_of(transaction, each)) for each in references]
+    return [as_note(transaction, each) for each in references]
+
+
+def render_excerpts(
+    transaction: Transaction, references: Iterable[NoteReference]
+) -> tuple[Part, ...]:
+    parts = []
+    for each in references:
+        label, text = source_of(transaction, each)
+        name, passages = attached_as(transaction, each.id)[0], _spans_of(text, each.spans or ())
+        parts.append(Part("user", EXCERPTS.format(label=name or label, text=passages), each.id))
+    return tuple(parts)
 
 
 def render_insights(transaction: Transaction, insight_ids: Iterable[str]) -> tuple[Part, ...]:
@@ -76,3 +101,21 @@ def render_insights(transaction: Transaction, insight_ids: Iterable[str]) -> tup
         Part("user", INSIGHT.format(text=transaction.value(text_of, (each,))), each)
         for each in insight_ids
     )
+
+
+def _image(transaction: Transaction, reference: NoteReference, name: str, media_type: str) -> Part:
+    if not reference.as_image:
+        return Part("user", UNSEEN_IMAGE.format(label=name), reference.id)
+    encoded = base64.b64encode(attached_content(transaction, reference.id) or b"").decode()
+    url = f"data:{media_type};base64,{encoded}"
+    return Part("user", IMAGE.format(label=name), reference.id, image=url)
+
+
+def _spans_of(text: str, spans: Iterable[Span]) -> str:
+    """With a mark wherever something is left out."""
+    shown, end = [], 0
+    for start, length in spans:
+        between = text[end:start]
+        shown += [GAP if between.strip() else between[:2], text[start : start + length]]
+        end = start + length
+    return "".join([*shown, GAP * bool(text[end:].strip())]).strip("\n")

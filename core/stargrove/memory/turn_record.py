@@ -13,6 +13,7 @@ from stargrove.memory.chain import digest
 from stargrove.memory.citations import Reference
 from stargrove.memory.notes import (
     NoteReference,
+    render_excerpts,
     render_insights,
     render_notes,
 )
@@ -27,15 +28,16 @@ def with_recall(transaction: Transaction, prompt: Prompt, references: list[Refer
 
 
 def shown_beside(prompt: Prompt) -> frozenset[str]:
-    """The sources of the insights, and of the notes that are shown whole."""
+    """The sources of the insights and the excerpts, and of the notes that are shown whole."""
     whole = (note.part for note in prompt.notes if note.depth >= prompt.left_out and note.whole)
-    return frozenset(part.source_id for part in (*prompt.insights, *whole))
+    return frozenset(part.source_id for part in (*prompt.insights, *prompt.excerpts, *whole))
 
 
 def prompt_text(prompt: Prompt) -> str:
     """The bytes that a turn's receipt hashes: tools and messages, before any chat template."""
     begun = [{"role": "assistant", "content": prompt.begun.text}] if prompt.begun else []
     sent = [*prompt.tool_schemas(), *prompt.as_messages(), *prompt.round_messages(), *begun]
+    sent += [{"image": digest(part.image)} for _, part in prompt.in_order() if part.image]
     return json.dumps(sent, ensure_ascii=False, indent=1)
 
 
@@ -53,6 +55,7 @@ def describe_turn(
     transaction: Transaction,
     prompt: Prompt,
     notes: Sequence[NoteReference],
+    excerpts: Sequence[NoteReference],
     answer_id: str | None,
 ) -> dict[str, Any]:
     """The history is named by its two ends, so this does not grow with it."""
@@ -67,6 +70,7 @@ def describe_turn(
         "left_out": prompt.left_out,
         "omitted": prompt.omitted,
         "notes": notes,
+        "excerpts": excerpts,
         "insights": [insight.source_id for insight in prompt.insights],
         "rounds": [answer_id, len(prompt.rounds)] if prompt.rounds else None,
         "begun": prompt.begun and prompt.begun.source_id,
@@ -80,12 +84,14 @@ def rebuild_turn(
     path = load_path(transaction, body["question"], body["left_out"])
     tools = json.loads(kept_text(transaction, body.get("tools")) or "[]")
     notes = (NoteReference(*each) for each in body.get("notes", ()))
+    excerpts = (NoteReference(*each) for each in body.get("excerpts", ()))
     prompt = Prompt(
         Part("system", kept_text(transaction, body["system_prompt"]), body["session_id"]),
         tuple(Part(message.role, message.text, message.id) for message in path),
         body["left_out"],
         notes=tuple(render_notes(transaction, notes)),
         insights=render_insights(transaction, body.get("insights", ())),
+        excerpts=render_excerpts(transaction, excerpts),
         tools=tuple(ToolSpec(**tool) for tool in tools),
         rounds=load_rounds(transaction, *body["rounds"]) if body.get("rounds") else (),
     ).without(body["omitted"])

@@ -138,7 +138,15 @@ class Visibility:
         return leads_to(self._transaction, node, tip) or self._a_fork_chose(node, tree_id)
 
     def _sees_outside_a_tree(self, episode_id: str) -> bool:
-        """A document is seen from anywhere, and an insight only on the path that carried it."""
+        """A document is seen from anywhere, and an insight only on the path that carried it.
+
+        An attachment is seen wherever a message that brought it is.
+        """
+        if self._transaction.value("SELECT 1 FROM attachments WHERE id = ?", (episode_id,)):
+            bringers = (
+                "SELECT id FROM notes CROSS JOIN messages ON id = owner_id WHERE source_id = ?"
+            )
+            return any(map(self.sees_episode, self._transaction.column(bringers, (episode_id,))))
         insight = self._transaction.one(
             "SELECT message_id FROM insights WHERE id = ?", (episode_id,)
         )

@@ -1,7 +1,8 @@
 """What passes between a turn and a model, local or remote."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from typing import Any, Literal, Self
 
 from stargrove.progress import Progress
@@ -43,12 +44,13 @@ def overlay(base: ModelSettings, chosen: ModelSettings) -> ModelSettings:
 
 @dataclass(frozen=True)
 class Part:
-    """A piece of a prompt, with the id of the record that it came from."""
+    """A piece of a prompt, with the id of the record that it came from. `image` is a data URL."""
 
     role: Role | Literal["system"]
     text: str
     source_id: str = ""
     is_fork_point: bool = False
+    image: str = ""
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,8 @@ class Prompt:
     `begun` is the start of an answer that the model is to carry on, or `begun_reasoning` if it
     was cut off before that. Reasoning never goes to a remote model.
 
-    `insights`, `recalled` and `rounds` are in no later prompt, so the beginning stays stable.
+    `insights`, `recalled`, `excerpts` and `rounds` are in no later prompt, so the beginning stays
+    stable.
     Unless it `may_call`, the model must answer in words, though the `tools` are still described.
     """
 
@@ -146,6 +149,7 @@ class Prompt:
     tools: tuple[ToolSpec, ...] = ()
     rounds: tuple[Round, ...] = ()
     may_call: bool = True
+    excerpts: tuple[Part, ...] = ()
 
     @property
     def recall_text(self) -> str:
@@ -160,6 +164,7 @@ class Prompt:
             begun_reasoning="",
             recalled=(),
             insights=(),
+            excerpts=(),
             rounds=(),
         )
 
@@ -188,19 +193,34 @@ class Prompt:
         for place, part in enumerate(self.history):
             yield from (("note", note) for note in notes.get(place, ()))
             if place == len(self.history) - 1:
+                yield from (("note", excerpt) for excerpt in self.excerpts)
                 yield from (("insight", insight) for insight in self.insights)
                 yield "recall", Part("user", self.recall_text)
             yield part.role, part
 
     def as_messages(self) -> list[dict[str, str]]:
         """Up to the question. Roles alternate, as many templates insist, and nothing is empty."""
-        runs: list[tuple[str, list[str]]] = []
-        for _, part in self.in_order():
-            if part.text.strip():
-                if not runs or runs[-1][0] != part.role:
-                    runs.append((part.role, []))
-                runs[-1][1].append(part.text)
-        return [{"role": role, "content": "\n\n".join(texts)} for role, texts in runs]
+        return [{"role": run[0].role, "content": _joined(run)} for run in self._runs()]
+
+    def as_messages_with_images(self) -> list[dict[str, Any]]:
+        """In OpenAI's form, where a message with an image has a list for its content."""
+        messages: list[dict[str, Any]] = []
+        for run in self._runs():
+            content: list[dict[str, Any]] = []
+            for has_image, parts in groupby(run, lambda part: bool(part.image)):
+                if not has_image:
+                    content.append({"type": "text", "text": _joined(parts)})
+                    continue
+                for part in parts:
+                    image = {"type": "image_url", "image_url": {"url": part.image}}
+                    content += [{"type": "text", "text": part.text}, image]
+            is_text = len(content) == 1
+            messages.append({"role": run[0].role, "content": _joined(run) if is_text else content})
+        return messages
+
+    def _runs(self) -> list[list[Part]]:
+        parts = (part for _, part in self.in_order() if part.text.strip())
+        return [list(run) for _, run in groupby(parts, lambda part: part.role)]
 
     def round_messages(self) -> list[dict[str, Any]]:
         """What follows the question, in OpenAI's form."""
@@ -239,9 +259,14 @@ class Prompt:
             history=tuple(map(change, self.history)),
             insights=tuple(map(change, self.insights)),
             recalled=tuple(map(change, self.recalled)),
+            excerpts=tuple(map(change, self.excerpts)),
             rounds=tuple(map(changed, self.rounds)),
             begun=self.begun and change(self.begun),
         )
+
+
+def _joined(parts: Iterable[Part]) -> str:
+    return "\n\n".join(part.text for part in parts)
 
 
 @dataclass(frozen=True)
@@ -250,6 +275,7 @@ class Abilities:
 
     calls_tools: bool = False
     context_length: int | None = None
+    sees_images: bool = False
 
 
 @dataclass(frozen=True)

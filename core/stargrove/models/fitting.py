@@ -13,6 +13,8 @@ CountTokens = Callable[[Prompt], int]
 CUT_MARK = "\n[The rest of this result was cut off, as it is too long.]"
 # No result is tried at more than this many characters for each token of room.
 MOST_CHARACTERS_PER_TOKEN = 8
+# Providers scale an image down to about this many.
+IMAGE_TOKENS = 1500
 
 
 def fit(prompt: Prompt, count_tokens: CountTokens, context_length: int, max_tokens: int) -> Prompt:
@@ -85,4 +87,5 @@ def estimate_prompt(prompt: Prompt) -> int:
         texts.append(each.said + each.carried)
         for result in each.results:
             texts += [result.call.name + result.call.arguments, result.text]
-    return sum(estimate_tokens(text) + 3 for text in texts)
+    images = sum(bool(part.image) for _, part in prompt.in_order())
+    return sum(estimate_tokens(text) + 3 for text in texts) + images * IMAGE_TOKENS

@@ -66,7 +66,8 @@ class LiteLLMServer:
     def abilities(self, _caller: Caller, model: str) -> Abilities:
         facts = _known_facts(model)
         calls_tools = bool(facts.get("supports_function_calling"))
-        return Abilities(calls_tools, facts.get("max_input_tokens"))
+        sees_images = bool(facts.get("supports_vision"))
+        return Abilities(calls_tools, facts.get("max_input_tokens"), sees_images)
 
     def embed(
         self, _caller: Caller, endpoint: Endpoint, model: str, texts: list[str], patience: float
@@ -96,7 +97,7 @@ def _address(endpoint: Endpoint) -> dict[str, Any]:
 
 
 def _messages(model: str, prompt: Prompt) -> list[dict[str, Any]]:
-    messages = [*prompt.as_messages(), *round_messages(model, prompt)]
+    messages = [*prompt.as_messages_with_images(), *round_messages(model, prompt)]
     if prompt.begun is None:
         return messages
     # Few providers will carry on from the middle of their own message.
