@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import zlib
 from collections.abc import Iterator
 
 from stargrove.store.database import Transaction
@@ -12,20 +13,73 @@ BRANCH_LENGTH = 150.0
 STAR_CLEARANCE = 105.0
 TREE_CLEARANCE = 240.0
 PLOT_SPACING = 230.0
+NEAR_PLOTS = 12
+HUES = 8
+HUE_CLEARANCE = 400.0
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
-def place_root(transaction: Transaction) -> Point:
-    """The next free plot of a sunflower spiral, so that older trees lie nearer the centre."""
+def hue_of(tree_id: str) -> int:
+    """Which of its hues a map gives the tree. Trees that share one are kept apart."""
+    return zlib.crc32(tree_id.encode()) % HUES
+
+
+def place_root(
+    transaction: Transaction, subject_key: int | None = None, tree_id: str | None = None
+) -> Point:
+    """Beside the subject's latest tree if there is room, or else on a spiral around the centre."""
+    latest = transaction.one(
+        """SELECT x, y FROM sessions WHERE subject_key = ? AND parent_id IS NULL
+           AND status = 'active' ORDER BY rowid DESC LIMIT 1""",
+        (subject_key,),
+    )
+    around: list[Point] = []
+    if latest is not None:
+        first = transaction.all(
+            "SELECT x, y FROM sessions WHERE subject_key = ? ORDER BY rowid LIMIT 1", (subject_key,)
+        )[0]
+        around = [(latest[0] + x, latest[1] + y) for x, y in map(_plot, range(1, NEAR_PLOTS))]
+        # Towards the first, so that a subject grows round and not in a line.
+        around.sort(key=lambda point: math.dist(point, first))
+    return next(
+        point
+        for point in itertools.chain(around, _spiral(transaction))
+        if _is_free(transaction, point, TREE_CLEARANCE)
+        and not _has_twin_near(transaction, point, tree_id)
+    )
+
+
+def next_plot(transaction: Transaction) -> Point:
+    """A quick place for a tree that is about to be laid out."""
+    return next(p for p in _spiral(transaction) if _is_free(transaction, p, TREE_CLEARANCE))
+
+
+def _spiral(transaction: Transaction) -> Iterator[Point]:
     while True:
-        plot = transaction.value(
-            "UPDATE spaces SET next_plot = next_plot + 1 WHERE id = ? RETURNING next_plot - 1",
-            (transaction.space,),
+        yield _plot(
+            transaction.value(
+                "UPDATE spaces SET next_plot = next_plot + 1 WHERE id = ? RETURNING next_plot - 1",
+                (transaction.space,),
+            )
         )
-        radius = PLOT_SPACING * math.sqrt(plot + 1) if plot else 0
-        point = radius * math.cos(plot * GOLDEN_ANGLE), radius * math.sin(plot * GOLDEN_ANGLE)
-        if _is_free(transaction, point, TREE_CLEARANCE):
-            return point
+
+
+def _plot(number: int) -> Point:
+    """As a sunflower sets its seeds."""
+    radius = PLOT_SPACING * math.sqrt(number + 1) if number else 0
+    return radius * math.cos(number * GOLDEN_ANGLE), radius * math.sin(number * GOLDEN_ANGLE)
+
+
+def _has_twin_near(transaction: Transaction, point: Point, tree_id: str | None) -> bool:
+    return tree_id is not None and hue_of(tree_id) in map(
+        hue_of,
+        transaction.column(
+            """SELECT DISTINCT tree_id FROM sessions INDEXED BY sessions_by_place
+               WHERE x BETWEEN ?1 - ?3 AND ?1 + ?3 AND y BETWEEN ?2 - ?3 AND ?2 + ?3
+                 AND status = 'active'""",
+            (*point, HUE_CLEARANCE),
+        ),
+    )
 
 
 def place_child(transaction: Transaction, parent_id: str) -> Point:

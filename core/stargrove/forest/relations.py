@@ -4,24 +4,26 @@ import builtins
 from dataclasses import dataclass
 from typing import Literal
 
-from stargrove.errors import NotFound
+from stargrove.errors import NotFound, UserError
 from stargrove.forest.episodes import new_id
+from stargrove.forest.records import load_session
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import find_subject
 from stargrove.forest.undo import undoable
 from stargrove.store import changes
 from stargrove.store.database import Transaction
 
-RelationKind = Literal["overlaps", "contradicts", "answers", "merged"]
+RelationKind = Literal["overlaps", "contradicts", "answers", "merged", "linked"]
 
 _BETWEEN_STARS = """FROM relations r CROSS JOIN sessions a ON a.id = from_id
     CROSS JOIN sessions b ON b.id = to_id CROSS JOIN subjects ON subjects.key = a.subject_key
-    WHERE space = :space AND r.state = 'drawn' AND a.status = 'active' AND b.status = 'active'"""
+    WHERE space = :space AND r.state IN ('drawn', 'kept')
+      AND a.status = 'active' AND b.status = 'active'"""
 
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """`from_id` overlaps, contradicts, answers or was merged into the session `to_id`."""
+    """`from_id` overlaps, contradicts, answers, was merged into or is linked to `to_id`."""
 
     id: str
     from_id: str
@@ -48,6 +50,27 @@ class Relations:
                 {"space": self._space.id, "session": session_id},
             )
         return [Relation(*row) for row in rows]
+
+    def link(self, from_id: str, to_id: str) -> Relation:
+        """Draw a line of your own between two sessions of one subject, unless they have one."""
+        with undoable(self._space, "link") as step:
+            transaction = step.transaction
+            start, end = (load_session(transaction, each) for each in (from_id, to_id))
+            if start.id == end.id or start.subject != end.subject:
+                raise UserError("A link joins two sessions of one subject; choose those.")
+            if row := transaction.one(
+                """SELECT id, from_id, to_id, kind FROM relations
+                   WHERE from_id IN (?1, ?2) AND to_id IN (?1, ?2) AND state = 'kept'""",
+                (start.id, end.id),
+            ):
+                return Relation(*row)
+            link = Relation(new_id(), start.id, end.id, "linked")
+            transaction.run(
+                "INSERT INTO relations VALUES (?, ?, ?, 'linked', 'withdrawn')",
+                (link.id, start.id, end.id),
+            )
+            step.set(link.id, "state", "kept", table="relations")
+            return link
 
     def dismiss(self, relation_id: str) -> None:
         """Take a line off the map. Reflecting does not draw one between those two again."""

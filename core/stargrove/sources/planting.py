@@ -4,17 +4,27 @@ The path that the user last looked at is the root session. A side branch in whic
 anything becomes a star; one that holds only other answers stays an alternative.
 """
 
+from dataclasses import dataclass
+
 from stargrove.forest import growth
 from stargrove.forest.episodes import NewEpisode, new_id
 from stargrove.forest.lineage import NODE_COLUMNS, Node, child_node
+from stargrove.forest.placement import next_plot
 from stargrove.forest.sessions import MAX_TITLE_LENGTH
 from stargrove.sources.conversation import Conversation, Said
 from stargrove.store import changes
 from stargrove.store.database import Transaction
 
 
-def plant(transaction: Transaction, subject_key: int, conversation: Conversation) -> list[Said]:
-    """Adds the messages that the subject does not have yet, and returns them."""
+@dataclass(frozen=True)
+class Planted:
+    added: list[Said]
+    tree_id: str
+    is_new: bool
+
+
+def plant(transaction: Transaction, subject_key: int, conversation: Conversation) -> Planted | None:
+    """Adds the messages that the subject does not have yet. None if there are none."""
     return _Planting(transaction, subject_key, conversation).run()
 
 
@@ -22,20 +32,20 @@ class _Planting:
     def __init__(
         self, transaction: Transaction, subject_key: int, conversation: Conversation
     ) -> None:
-        self._transaction, self._subject_key = transaction, subject_key
-        self._conversation = conversation
+        self._transaction, self._conversation = transaction, conversation
         # The length keeps one conversation's keys from being a prefix of another's.
         self._prefix = f"{conversation.source}:{len(conversation.key)}:{conversation.key}:"
+        self._subject_key = self._moved_to(subject_key) or subject_key
         self._by_key = self._already_planted()
         self._by_id = {node.id: node for node in self._by_key.values()}
         self._tips: dict[str, str | None] = {}
         self._active_at: dict[str, float] = {}
 
-    def run(self) -> list[Said]:
+    def run(self) -> Planted | None:
         fresh = [said for said in self._conversation.messages if said.key not in self._by_key]
         if not fresh:
-            return []
-        root_id = self._root()
+            return None
+        is_new, root_id = not self._by_id, self._root()
         heirs, talkative = _survey(fresh, self._conversation.current_key)
         rows, stars = [], {root_id: fresh[0]}
         for said in fresh:
@@ -53,7 +63,16 @@ class _Planting:
             rows.append(self._row(said, node))
         growth.insert_messages(self._transaction, rows)
         self._finish(root_id, stars)
-        return fresh
+        return Planted(fresh, root_id, is_new)
+
+    def _moved_to(self, subject_key: int) -> int | None:
+        """A tree that the user has moved out of this subject grows where it is now."""
+        key: int | None = self._transaction.value(
+            """SELECT s.subject_key FROM former_imports f CROSS JOIN sessions s ON s.id = f.tree_id
+               WHERE f.subject_key = ? AND idempotency_key >= ? AND idempotency_key < ?""",
+            (subject_key, self._prefix, self._prefix[:-1] + ";"),
+        )
+        return key
 
     def _already_planted(self) -> dict[str, Node]:
         rows = self._transaction.all(
@@ -73,6 +92,7 @@ class _Planting:
             self._subject_key,
             status="archived" if conversation.archived else "active",
             created_at=conversation.created_at,
+            position=next_plot(self._transaction),
         )
         title = " ".join(conversation.title.split())[:MAX_TITLE_LENGTH]
         title_id = growth.insert_title(self._transaction, root_id, title) if title else None

@@ -12,6 +12,8 @@ ALTER TABLE sessions ADD COLUMN opened_by TEXT;
 -- JSON lists of names. NULL is all skills, and all tools if the model is known to call them.
 ALTER TABLE sessions ADD COLUMN tools TEXT;
 ALTER TABLE sessions ADD COLUMN skills TEXT;
+-- JSON: what the draft will bring in.
+ALTER TABLE sessions ADD COLUMN draft_brings TEXT NOT NULL DEFAULT '[]';
 -- How many older messages a summary stood for in this answer's prompt.
 ALTER TABLE messages ADD COLUMN summarised INTEGER NOT NULL DEFAULT 0;
 
@@ -155,8 +157,9 @@ CREATE TABLE relations (
     id TEXT PRIMARY KEY,
     from_id TEXT NOT NULL REFERENCES sessions,
     to_id TEXT NOT NULL REFERENCES sessions,
-    kind TEXT NOT NULL CHECK (kind IN ('overlaps', 'contradicts', 'answers', 'merged')),
-    state TEXT NOT NULL CHECK (state IN ('drawn', 'dismissed'))
+    kind TEXT NOT NULL CHECK (kind IN ('overlaps', 'contradicts', 'answers', 'merged', 'linked')),
+    -- A 'kept' line is the user's own, which reflection leaves alone. Undoing it withdraws it.
+    state TEXT NOT NULL CHECK (state IN ('drawn', 'kept', 'dismissed', 'withdrawn'))
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX relations_by_start ON relations (from_id);
 CREATE INDEX relations_by_end ON relations (to_id);
