@@ -51,3 +51,20 @@ def test_links_between_pages_lead_somewhere():
                     r"^#+ (.*)", (file.parent / target).read_text("utf-8"), re.MULTILINE
                 )
                 assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def example(name):
+    command = [sys.executable, "-X", "utf8", ROOT / "examples" / name]
+    return subprocess.check_output(command, encoding="utf-8")
+
+
+def test_the_planner_example_splits_and_gathers():
+    assert "From “the budget”: I recommend that we settle the budget." in example("planner.py")
+
+
+def test_the_orchestrator_example_puts_each_insight_once(grove, monkeypatch):
+    monkeypatch.setenv("STARGROVE_DATA_DIR", str(grove.data_dir))
+    grove.imports.example("personal")
+    assert "Shade garden <- When should I plant ferns?" in example("orchestrator.py")
+    assert example("orchestrator.py") == ""
+    assert max(star.insights for star in grove.sky.stars()) > 0

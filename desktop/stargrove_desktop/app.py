@@ -3,15 +3,16 @@
 import os
 import signal
 import sys
-import traceback
+from functools import partial
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from stargrove import Grove, UserError
-from stargrove_desktop.language import Language, explain, tr
+from stargrove_desktop.language import Language, explain
+from stargrove_desktop.shell.bugs import LOG_NAME, report_bug
+from stargrove_desktop.shell.instance import Instance
 from stargrove_desktop.shell.window import Window
 
 FONT_PIXELS = 14
@@ -29,13 +30,19 @@ def run_window() -> int:
     if grove is None:
         return 1
     with grove:
+        instance = Instance(grove.data_dir)
+        if not instance.claim():
+            print("Stargrove is already open on this data folder.", file=sys.stderr)
+            return 0
+        sys.excepthook = partial(report_bug, grove.data_dir / LOG_NAME)
         window = Window(grove, language)
-        sys.excepthook = _report_bug
+        instance.called.connect(window.come_forward)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: QTimer.singleShot(0, application.quit))
         window.show()
         status = application.exec()
         window.close()
+        instance.release()
     return status
 
 
@@ -93,20 +100,3 @@ def _has_display() -> bool:
     """Without one, Qt would abort the process."""
     named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
     return named or sys.platform in ("win32", "darwin")
-
-
-def _report_bug(
-    kind: type[BaseException], error: BaseException, trace: TracebackType | None
-) -> None:
-    sys.__excepthook__(kind, error, trace)
-    if isinstance(QApplication.activeModalWidget(), QMessageBox):
-        return
-    box = QMessageBox(QApplication.activeWindow())
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    if isinstance(error, UserError):
-        box.setText(explain(error))
-    else:
-        box.setText(tr("Something went wrong inside Stargrove. Your conversations are safe."))
-        box.setDetailedText("".join(traceback.format_exception(error)))
-    box.exec()

@@ -2,14 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
-from stargrove import ImportReport, Progress, Session
+from stargrove import Progress, Reflection, Session
+from stargrove_desktop.branches.questions import (
+    ask_for_instructions,
+    ask_how_to_fork,
+    ask_what_to_merge,
+    ask_which_models,
+    other_branches,
+)
 from stargrove_desktop.controls import ask
-from stargrove_desktop.language import explain, tr
+from stargrove_desktop.file_commands import FileCommands
+from stargrove_desktop.language import is_chinese, tr
 from stargrove_desktop.work.tasks import Task
 from stargrove_desktop.work.workspace import Workspace
 
@@ -21,6 +29,7 @@ class Commands:
         self._workspace, self._window = workspace, window
         self._grove, self._selection = workspace.grove, workspace.selection
         self._write = workspace.background.write
+        self.files = FileCommands(workspace, window)
 
     def new_conversation(self, position: Position | None = None) -> None:
         subject = self._selection.subject or "personal"
@@ -32,17 +41,93 @@ class Commands:
 
         ask(self._window, tr("New subject"), tr("What is it about?"), "", create)
 
-    def fork(
-        self,
-        session_id: str,
-        at: str | None = None,
-        *,
-        clean: bool = False,
-        position: Position | None = None,
-    ) -> None:
-        self._open(
-            partial(self._grove.sessions.fork, session_id, at, clean=clean, position=position)
+    def edit_instructions(self, subject: str) -> None:
+        current = next((s.instructions for s in self._grove.subjects.list() if s.id == subject), "")
+        save = partial(self._grove.subjects.set_instructions, subject)
+        ask_for_instructions(
+            self._window, subject, current, lambda text: self._write(partial(save, text))
         )
+
+    def plant_example(self) -> None:
+        language = "zh" if is_chinese() else "en"
+        plant = partial(self._grove.imports.example, tr("examples"), language=language)
+        self._write(plant, lambda _: self._selection.show_subject(None))
+
+    def fork(self, session_id: str, at: str | None = None, **options: Any) -> None:
+        """`options` are those of `sessions.fork`."""
+        self._open(partial(self._grove.sessions.fork, session_id, at, **options))
+
+    def fork_with_options(self, session_id: str) -> None:
+        profiles = [profile.name for profile in self._grove.profiles.list()]
+        ask_how_to_fork(self._window, profiles, partial(self.fork, session_id))
+
+    def fork_on_passage(self, session_id: str, at: str, passage: str) -> None:
+        def fork() -> Session:
+            child = self._grove.sessions.fork(session_id, at)
+            quote = "".join(f"> {line}\n" for line in passage.splitlines())
+            self._grove.sessions.save_draft(child.id, quote + "\n")
+            return child
+
+        self._open(fork)
+
+    def accept_split(self, split_id: str) -> None:
+        self._open(partial(self._grove.splits.accept, split_id))
+
+    def compare(self, session_id: str, other_id: str = "") -> None:
+        self._workspace.comparison_wanted.emit(session_id, other_id)
+
+    def merge(self, session_ids: list[str]) -> None:
+        self._open(partial(self._grove.branches.merge, session_ids))
+
+    def choose_merge(self, session_id: str) -> None:
+        others = other_branches(self._grove, session_id)
+        ask_what_to_merge(self._window, others, lambda ids: self.merge([session_id, *ids]))
+
+    def ask_several(self, session_id: str) -> None:
+        workspace = self._workspace
+
+        def ask_each(text: str, forks: list[Session]) -> None:
+            if workspace.drafts.of(self._grove.sessions.get(session_id)).strip() == text:
+                workspace.drafts.keep(session_id, "")
+                workspace.drafts.returned.emit(session_id)
+            for fork in forks:
+                workspace.turns.send(fork.id, text)
+            self.compare(forks[0].id, forks[-1].id if forks[1:] else "")
+
+        def fan_out(text: str, models: list[str]) -> None:
+            make = partial(self._grove.branches.fan_out, session_id, models, text)
+            self._write(make, partial(ask_each, text))
+
+        draft = workspace.drafts.of(self._grove.sessions.get(session_id))
+        ask_which_models(self._window, workspace.choices.chat_models(), draft, fan_out)
+
+    def send_conclusion(self, session_id: str) -> None:
+        send = partial(self._grove.branches.send_conclusion, session_id)
+        notice = tr("Sent. The parent's next message will carry it.")
+        self._write(send, lambda _: self._workspace.noticed.emit(notice))
+
+    def reflect(self, subject: str) -> None:
+        def report(found: Reflection) -> None:
+            counts = {"relations": len(found.relations), "insights": len(found.insights)}
+            self._workspace.noticed.emit(
+                tr("Relations drawn: {relations}. Insights proposed: {insights}.", **counts)
+                if found.relations
+                else tr("No new relations were found.")
+            )
+
+        self._workspace.tasks.start(
+            f"reflect {subject}",
+            Task(subject, Progress("reflecting")),
+            lambda on_progress, stop: self._grove.digests.reflect(
+                subject, on_progress=on_progress, stop=stop
+            ),
+            report,
+        )
+
+    def subject_in_view(self) -> str:
+        session_id = self._selection.session_id
+        subject = session_id and self._grove.sessions.get(session_id).subject
+        return subject or self._selection.subject or "personal"
 
     def promote(self, session_id: str, message_id: str) -> None:
         self._open(partial(self._grove.messages.promote, session_id, message_id))
@@ -86,31 +171,29 @@ class Commands:
         self._write(self._grove.history.redo, lambda _: self._leave_if_trashed())
 
     def choose_import(self) -> None:
-        dialog = QFileDialog(self._window, tr("Import ChatGPT's conversations.json"))
-        dialog.setNameFilters([tr("Chat exports (*.json)"), tr("All files (*)")])
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.filesSelected.connect(self.import_files)
-        dialog.open()
-
-    def import_files(self, paths: list[str]) -> None:
-        run = partial(
-            self._grove.imports.run, *paths, subject=self._selection.subject or "personal"
-        )
-        self._workspace.tasks.start(
-            "\n".join(["import", *paths]),
-            Task(", ".join(Path(path).name for path in paths), Progress("importing")),
-            lambda on_progress, stop: run(on_progress=on_progress, stop=stop),
-            self._report_import,
-        )
+        self.files.choose_import()
 
     def show_session_menu(self, session_id: str, at: QPoint) -> None:
+        self.session_menu(session_id).popup(at)
+
+    def session_menu(self, session_id: str) -> QMenu:
         session = self._grove.sessions.get(session_id)
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction(tr("Fork"), partial(self.fork, session_id))
         menu.addAction(tr("Fork without history"), partial(self.fork, session_id, clean=True))
+        menu.addAction(tr("Fork from a summary"), partial(self.fork, session_id, summary=True))
+        menu.addAction(tr("Fork with options…"), partial(self.fork_with_options, session_id))
         menu.addSeparator()
+        menu.addAction(tr("Compare with…"), partial(self.compare, session_id))
+        menu.addAction(tr("Merge with…"), partial(self.choose_merge, session_id))
+        menu.addAction(tr("Ask several models…"), partial(self.ask_several, session_id))
+        if session.parent_id is not None:
+            send = partial(self.send_conclusion, session_id)
+            menu.addAction(tr("Send the conclusion to the parent"), send)
+        menu.addSeparator()
+        menu.addAction(tr("Copy as Markdown"), partial(self.files.copy_markdown, session_id))
+        menu.addAction(tr("Save as Markdown…"), partial(self.files.save_markdown, session_id))
         menu.addAction(tr("Rename…"), partial(self.rename, session_id))
         pin = tr("Unpin") if session.pinned else tr("Pin")
         menu.addAction(pin, partial(self.toggle_pin, session_id))
@@ -121,7 +204,7 @@ class Commands:
             menu.addAction(tr("Restore"), partial(self.restore, session_id))
         if session.status != "trashed":
             menu.addAction(tr("Move to trash"), partial(self.trash, session_id))
-        menu.popup(at)
+        return menu
 
     def _open(self, make: Callable[[], Session]) -> None:
         self._write(make, lambda session: self._selection.open(session.id, to_type=True))
@@ -147,22 +230,3 @@ class Commands:
                     s for s in self._grove.sessions.ancestors(session.id) if s.status == "active"
                 ]
                 self._selection.open(living[-1].id if living else None)
-
-    def _report_import(self, report: ImportReport) -> None:
-        sentences = [
-            tr(
-                "Imported. Conversations: {conversations}, messages: {messages}.",
-                conversations=report.conversations,
-                messages=report.messages,
-            )
-            if report.conversations
-            else tr("There was nothing new to import.")
-        ]
-        if report.blank or report.failed:
-            sentences.append(
-                tr("Skipped as blank: {blank}, as unreadable: {failed}.", **vars(report))
-            )
-        if report.problems:
-            self._workspace.background.failed.emit(report.problems[0])
-            sentences.extend(map(explain, report.problems[1:]))
-        self._workspace.noticed.emit(" ".join(sentences))

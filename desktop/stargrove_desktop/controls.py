@@ -1,20 +1,22 @@
 """Small widgets and layouts. None of them reads its text as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QInputDialog,
     QLabel,
     QLayout,
     QListWidget,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -75,6 +77,57 @@ def plain_list(name: str) -> QListWidget:
     widget.setIconSize(QSize(16, 16))
     widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return widget
+
+
+def text_box(name: str, hint: str = "") -> QPlainTextEdit:
+    return named(name, QPlainTextEdit(tabChangesFocus=True, placeholderText=hint))
+
+
+def captioned(field: QWidget) -> QBoxLayout:
+    return column(label(field.accessibleName(), "caption"), field, spacing=3)
+
+
+def stretched(layout: QBoxLayout, index: int = 0) -> QBoxLayout:
+    layout.setStretch(index, 1)
+    return layout
+
+
+def set_up_dialog(dialog: QDialog, title: str, width: int, height: int = 0) -> None:
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(width, height)
+
+
+class CheckList(QListWidget):
+    """Values with their texts. Space or a click on the box checks one."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self._texts: dict[str, str] = {}
+
+    def offer(self, texts: dict[str, str], checked: Collection[str] = ()) -> None:
+        with QSignalBlocker(self):
+            if texts != self._texts:
+                self._texts = texts
+                self.clear()
+                self.addItems(list(texts.values()))
+                self.setCurrentRow(0)
+            for place, value in enumerate(texts):
+                state = Qt.CheckState.Checked if value in checked else Qt.CheckState.Unchecked
+                self.item(place).setCheckState(state)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self.doItemsLayout()  # rows that were added before the style sheet applied are too low
+
+    def checked(self) -> list[str]:
+        return [
+            value
+            for place, value in enumerate(self._texts)
+            if self.item(place).checkState() == Qt.CheckState.Checked
+        ]
 
 
 def ask(parent: QWidget, title: str, question: str, text: str, then: Callable[[str], None]) -> None:
@@ -167,3 +220,26 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class ElidedButton(QPushButton):
+    """A quiet button whose text takes the room there is."""
+
+    def __init__(
+        self, text: str, icon: QIcon, on_click: Callable[[], object], role: str = "crumb"
+    ) -> None:
+        super().__init__(icon, "")
+        self._text = text
+        self.setProperty("role", role)
+        self.setAccessibleName(text)
+        self.setToolTip(plain_tooltip(text))
+        self.setAutoDefault(False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(lambda: on_click())
+        self.setText(literal(text))
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        room = self.width() - self.iconSize().width() - 20
+        self.setText(
+            literal(self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, room))
+        )

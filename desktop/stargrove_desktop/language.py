@@ -4,7 +4,7 @@ from importlib.resources import files
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QObject, QTranslator
 
-from stargrove import Progress, UserError
+from stargrove import Progress, Session, UserError
 
 CONTEXT = "Stargrove"
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
@@ -13,6 +13,11 @@ LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 def tr(text: str, /, **values: object) -> str:
     """Translate `text`, then fill in its {fields}."""
     return QCoreApplication.translate(CONTEXT, text).format_map(values)
+
+
+def is_chinese() -> bool:
+    """Whether that is the language of the interface."""
+    return tr("You") != "You"
 
 
 def explain(error: UserError) -> str:
@@ -29,8 +34,28 @@ def describe(progress: Progress) -> str:
         "converting": tr("Converting…"),
         "importing": tr("Importing…"),
         "indexing": tr("Indexing…"),
+        "consolidating": tr("Writing digests…"),
+        "reflecting": tr("Reflecting…"),
     }[progress.stage]
     return f"{stage} {progress.done / progress.total:.0%}" if progress.total else stage
+
+
+def action_name(action: str) -> str:
+    return {
+        "create": tr("New conversation"),
+        "fork": tr("Fork"),
+        "promote": tr("Make this alternative a star"),
+        "rename": tr("Rename"),
+        "pin": tr("Pin or unpin"),
+        "archive": tr("Archive"),
+        "trash": tr("Move to trash"),
+        "restore": tr("Restore"),
+        "move": tr("Move"),
+        "split": tr("Split"),
+        "merge": tr("Merge"),
+        "dismiss": tr("Dismiss"),
+        "insight": tr("Send as an insight"),
+    }.get(action, action)
 
 
 def file_size(size: int) -> str:
@@ -39,6 +64,10 @@ def file_size(size: int) -> str:
 
 def session_title(title: str, *, is_fork: bool) -> str:
     return title or (tr("New fork") if is_fork else tr("New conversation"))
+
+
+def title_of(session: Session) -> str:
+    return session_title(session.title, is_fork=session.parent_id is not None)
 
 
 class Language(QObject):

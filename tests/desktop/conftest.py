@@ -43,3 +43,13 @@ def online(gardener, provider):
     gardener.grove.models.select("mine/a")
     gardener.opens("Shade garden")
     return gardener
+
+
+@pytest.fixture
+def thinker(user, script):
+    """A user in the root of the example forest's garden, whose model is `script`."""
+    user.opens_the_app(model=script).grove.imports.example("personal")
+    user.grove.digests.consolidate()
+    user.commands("Shade garden")
+    user.waits_until(lambda: len(user.messages()) == 6)
+    return user

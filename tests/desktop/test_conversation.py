@@ -30,6 +30,7 @@ def test_an_answer_streams_as_markdown_with_its_reasoning_folded(online, provide
 def test_edit_retry_with_another_model_and_a_wrong_key(online, provider):
     online.clicks("Edit")
     online.fills("Edit the message", "Tell me about moss")
+    online.waits_until(lambda: not online.finds("Edit the message").visibleRegion().isEmpty())
     online.presses("Return")
     online.waits_for_the_answer()
     assert online.messages() == [*OPENING[:2], "Tell me about moss", "Hello there."]
@@ -148,12 +149,13 @@ def test_text_that_cannot_be_stored_stays_in_the_input(gardener):
 
 def test_settings_are_typed_into_the_inspector(gardener):
     gardener.opens("Shade garden")
-    gardener.presses("Ctrl+I")
+    gardener.inspects("Model")
     gardener.fills("Temperature", "9")
     gardener.presses("Tab")
     gardener.reads("temperature cannot be 9.0")
     gardener.fills("Temperature", "０,５")
     gardener.fills("Context length (tokens)", "4,096")
+    gardener.inspects("Prompt")
     gardener.fills("System prompt", "Rhyme.")
     gardener.restarts_the_app()
     session = gardener.grove.sessions.get(gardener.star("Shade garden").id)

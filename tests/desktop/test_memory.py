@@ -91,7 +91,7 @@ def test_memories_are_added_edited_merged_and_retired_in_the_browser(gardener):
 def test_recall_is_set_in_the_inspector_and_indexing_is_resumed_from_the_sidebar(gardener):
     gardener.opens("Shade garden")
     session = gardener.star("Shade garden").id
-    gardener.presses("Ctrl+I")
+    gardener.inspects("Model")
     for name in ("Recall", "What is said here"):
         gardener.finds(name).setFocus()
         gardener.presses("Down")

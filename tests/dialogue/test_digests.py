@@ -54,6 +54,15 @@ def test_a_forks_digest_is_of_its_own_messages_less_those_left_out(grove):
     assert grove.digests.get(root) is None
 
 
+def test_tables_code_and_emphasis_stay_out_of_a_digest(grove):
+    answer = (
+        "Choose *thick* leaves against **slugs**.\n| Barrier | Lasts |\n|---|---|\n```\nx = 1\n```"
+    )
+    session, _ = tree(grove, "How do I stop slugs eating leaves?", answer)
+    grove.digests.consolidate()
+    assert grove.digests.get(session).concluded == "Choose thick leaves against slugs."
+
+
 def test_digests_are_listed_by_subject_and_status(grove):
     (first, _), (second, _) = tree(grove, *TRIP), tree(grove, *TRIP, subject="work")
     grove.digests.consolidate()

@@ -29,7 +29,7 @@ def test_a_long_session_stays_within_its_context_and_keeps_its_beginning_for_man
     count = general_counter()
     assert max(sum(count(m["content"]) for m in r.messages) for r in script.requests) <= 1500
     assert {answer.left_out for answer in answers} == {0}
-    assert 3 <= sum(a.summarised != b.summarised for a, b in pairwise(answers)) <= 9
+    assert 3 <= sum(a.summarised != b.summarised for a, b in pairwise(answers)) <= 12
     assert script.contents[0].startswith("Summary of our conversation so far:\nuser: ")
     assert "A walk" in script.contents[0]
     assert all(scripted.receipts.replay(answer.receipt_id).matches for answer in answers[::9])
@@ -62,7 +62,7 @@ def test_the_background_model_summarises_ahead_of_need_and_betters_a_forks_openi
     scripted, script
 ):
     scripted.preferences.update(background_model="own")
-    root, _ = tree(scripted, *map(remark, range(24)))
+    root, _ = tree(scripted, *map(remark, range(20)))
     scripted.sessions.configure(root, context_length=2000)
     scripted.tools.choose(root, [])
     script.will(

@@ -108,13 +108,14 @@ def test_a_tool_that_fails_tells_the_model_and_a_stop_ends_the_calls(open_script
 
 
 def test_searching_sees_what_recall_would_and_stores_no_copy(scripted, script):
-    tree(scripted, "The quince jelly recipe needs two lemons.")
+    tree(scripted, "The quince jelly recipe needs two lemons.", "An unrelated remark.")
     root, _ = tree(scripted, "Hello", "Hi")
     say(scripted, scripted.sessions.fork(root).id, "The quince sibling secret.")
     script.will(call("search_memory", query="quince"))
     answer = scripted.chat.send(scripted.sessions.fork(root).id, "Look")
     assert "two lemons" in script.contents[-1]
     assert "sibling secret" not in script.sent
+    assert "unrelated" not in script.sent
     assert "two lemons" in scripted.tools.calls(answer.id)[0].result
     with raw_file(scripted) as file:
         assert "lemons" not in str(file.execute("SELECT * FROM tool_calls").fetchall())

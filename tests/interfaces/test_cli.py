@@ -120,3 +120,19 @@ def test_what_was_said_in_one_chat_is_found_and_recalled_in_the_next(ask, hybrid
     assert (
         ask("chat", "Give me a recipe.", *quickly)["prompt_tokens"] > first["prompt_tokens"] + 100
     )
+
+
+def test_an_outside_script_reads_digests_puts_insights_and_merges(ask, run, tmp_path):
+    ask("import", write(tmp_path, [garden()]))
+    root, star = (session["id"] for session in ask("sessions"))
+    ask("consolidate", star)
+    assert "ferns" in next(d["text"] for d in ask("digests") if d["session_id"] == star)
+    assert ask("digests", "--status", "archived") == []
+    merged = ask("merge", root, star)["session_id"]
+    dropped, kept = (ask("insight", merged, text) for text in ("Drop me", "霜冻要来了"))
+    assert ask("insights", merged, "--dismiss", dropped["id"]) == [kept]
+    ask("chat", "Well?", "--session", merged, "--bring", root, "--max-tokens", 2)
+    assert ask("insights", merged) == []
+    assert set(ask("reflect")) == {"relations", "insights"}
+    refused = run("fork", root, "--clean", "--summary")
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)

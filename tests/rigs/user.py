@@ -3,7 +3,16 @@
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLabel,
+    QLineEdit,
+    QListWidget,
+    QMenu,
+    QTabBar,
+    QWidget,
+)
 
 from stargrove import Grove
 from stargrove_desktop.language import Language
@@ -17,9 +26,10 @@ class User:
         self._qtbot, self._data_dir, self._language = qtbot, data_dir, Language()
         self.window = None
 
-    def opens_the_app(self, models_dir=None):
+    def opens_the_app(self, models_dir=None, **own):
         self._models_dir = models_dir or self._data_dir / "models"
-        self.grove = Grove(self._data_dir, models_dir=self._models_dir)
+        self.grove = Grove(self._data_dir, models_dir=self._models_dir, **own)
+        self._own = own
         self.window = Window(self.grove, self._language)
         self.window.show()
         self._returns_to(self.window)
@@ -37,7 +47,7 @@ class User:
 
     def restarts_the_app(self):
         self.quits()
-        self.opens_the_app(self._models_dir)
+        self.opens_the_app(self._models_dir, **self._own)
 
     def waits_until(self, condition):
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
@@ -138,6 +148,26 @@ class User:
             QTest.mouseEvent(QTest.MouseAction.MouseMove, screen, LEFT, holding, start + by * share)
         self.presses(*then)
         QTest.mouseRelease(screen, LEFT, holding, start + by)
+
+    def inspects(self, page):
+        inspector = self.window.panes.conversation.inspector
+        if not inspector.isVisible():
+            self.presses("Ctrl+I")
+        self.turns_to(page, inspector)
+
+    def turns_to(self, page, within=None):
+        bar = (within or self.front).findChild(QTabBar)
+        place = [bar.tabText(each) for each in range(bar.count())].index(page)
+        QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(place).center())
+
+    def commands(self, name):
+        """Through the command palette."""
+        self.presses("Ctrl+Shift+P")
+        self.says(name)
+
+    def rows(self, name):
+        view = self.finds(name, QListWidget)
+        return [view.item(row).text() for row in range(view.count())]
 
     def says(self, text):
         self.types(text)

@@ -115,7 +115,8 @@ class Branches:
 
     def send_conclusion(self, session_id: str, to: str | None = None) -> Insight:
         """Put what a session concluded in the inbox of its parent, or of the session `to`."""
-        with self._space.write() as transaction:
+        with undoable(self._space, "insight") as step:
+            transaction = step.transaction
             session = load_session(transaction, session_id)
             target_id = to or session.parent_id
             if target_id in (None, session.id):
@@ -128,7 +129,9 @@ class Branches:
             if digest is None:
                 raise nothing_said(session)
             sources = [session.id, digest.id]
-            return insert_insight(transaction, target, conclusion_of(digest), "waiting", sources)
+            insight = insert_insight(transaction, target, conclusion_of(digest), "waiting", sources)
+            step.cells.append(("insights", insight.id, "state", "dismissed", "waiting"))
+            return insight
 
     def close_match(self, session_id: str) -> Hit | None:
         """A message in another branch of the tree that is close to the session's last question.

@@ -18,8 +18,10 @@ from stargrove.memory.context import within_budget
 from stargrove.memory.heuristic import Kind, Statement, classify
 from stargrove.memory.memory_rows import remember
 from stargrove.memory.model_compiler import CONFIDENCE
-from stargrove.memory.ranking import rank
+from stargrove.memory.passages import Shelf, key_range
+from stargrove.memory.ranking import CANDIDATES, rank
 from stargrove.memory.retrieval import Finder, Retriever
+from stargrove.memory.search import LEAST_COSINE
 from stargrove.memory.visibility import Standpoint, Visibility, recalled_subjects
 from stargrove.models.exchange import ToolSpec, estimate_tokens
 from stargrove.store.database import Transaction
@@ -117,7 +119,17 @@ class BuiltinTools:
                 transaction, transaction.value(own, (occasion.session.id,))
             )
             now = occasion.question.occurred_at.timestamp()
-            best = map(Reference.to, rank(transaction, finder, query, subjects, now)[:MOST_FOUND])
+            # A ranking also holds whatever is merely recent.
+            spans = [
+                key_range(key, shelf)
+                for key in subjects
+                for shelf in (Shelf.EPISODES, Shelf.MEMORIES)
+            ]
+            matches = {key for span in spans for key in finder.by_keyword(span, CANDIDATES)}
+            ranked = rank(transaction, finder, query, subjects, now)
+            cosines = finder.cosines([passage.key for passage in ranked])
+            matches |= {key for key, cosine in cosines.items() if cosine >= LEAST_COSINE}
+            best = [Reference.to(each) for each in ranked if each.key in matches][:MOST_FOUND]
             quotes = within_budget(transaction, best, FOUND_TOKENS, estimate_tokens)
         opening = "The closest matches, which may be beside the point:"
         return Outcome(opening if quotes else "Nothing was found.", quotes=quotes)

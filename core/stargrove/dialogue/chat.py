@@ -82,13 +82,21 @@ class Chat:
         room = self._insight_room(session_id, options)
 
         def ask(transaction: Transaction, session: Session) -> Question:
-            if session.draft.strip() == text.strip():
-                growth.update_session(transaction, session.id, draft="")
-            question = _say(transaction, session, session.tip, text, room)
-            bring_in(transaction, self._skills, session, question.message.id, bring)
+            question = _say(transaction, session, session.tip, text)
+            carry_waiting(transaction, session.id, question.message.id, room)
+            self._complete(transaction, session, question.message, bring)
             return question
 
         return self._turn(session_id, ask, options)
+
+    def note(self, session_id: str, text: str, *, bring: Sequence[str] = ()) -> Message:
+        """Write a message without asking the model, which reads it with the next question."""
+        with self._space.write() as transaction:
+            session = _ready_session(transaction, session_id)
+            message = _say(transaction, session, session.tip, text).message
+            self._complete(transaction, session, message, bring)
+        self._worker.wake()
+        return message
 
     def ask_each(
         self,
@@ -126,7 +134,8 @@ class Chat:
             node = node_in_session(transaction, session, message_id)
             if node.role != "user":
                 raise UserError("Only your own messages can be edited; retry the answer instead.")
-            question = _say(transaction, session, node.parent_id, text, room)
+            question = _say(transaction, session, node.parent_id, text)
+            carry_waiting(transaction, session.id, question.message.id, room)
             bring_again(transaction, node.id, question.message.id)
             hand_over_unread(transaction, node.id, question.message.id)
             return question
@@ -182,6 +191,14 @@ class Chat:
         with suppress(Cancelled):
             self._answering.read_ahead(session, on_progress, stop or threading.Event())
 
+    def _complete(
+        self, transaction: Transaction, session: Session, message: Message, bring: Sequence[str]
+    ) -> None:
+        """Give a new message what it brings in, and clear the draft that it was."""
+        bring_in(transaction, self._skills, session, message.id, bring)
+        if session.draft.strip() == message.text.strip():
+            growth.update_session(transaction, session.id, draft="", draft_brings="[]")
+
     def _insight_room(self, session_id: str, options: TurnOptions) -> int:
         """In bytes. A missing model is reported once the user's message is safe."""
         with self._space.read() as transaction:
@@ -203,10 +220,7 @@ class Chat:
         stop = options.get("stop") or threading.Event()
         with self._running.track(session_id, stop):
             with self._space.write() as transaction:
-                session = load_session(transaction, session_id)
-                require_quiet(session)
-                if session.status == "trashed":
-                    raise UserError("This session is in the trash; restore it to go on talking.")
+                session = _ready_session(transaction, session_id)
                 question = ask(transaction, session)
                 if question.message.id in left_out_of(transaction, session.id):
                     raise UserError("That question is left out; put it back to have it answered.")
@@ -260,13 +274,18 @@ class Chat:
         return writer.answer_id
 
 
-def _say(
-    transaction: Transaction, session: Session, parent_id: str | None, text: str, room: int
-) -> Question:
+def _ready_session(transaction: Transaction, session_id: str) -> Session:
+    session = load_session(transaction, session_id)
+    require_quiet(session)
+    if session.status == "trashed":
+        raise UserError("This session is in the trash; restore it to go on talking.")
+    return session
+
+
+def _say(transaction: Transaction, session: Session, parent_id: str | None, text: str) -> Question:
     _require_sayable(text)
     message_id = growth.append_message(transaction, session.id, parent_id, "user", text)
     index_new_episodes(transaction)
-    carry_waiting(transaction, session.id, message_id, room)
     return Question(load_message(transaction, message_id))
 
 

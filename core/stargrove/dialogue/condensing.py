@@ -24,7 +24,7 @@ from stargrove.errors import ModelError
 from stargrove.forest.records import Message, Session, load_path, load_session
 from stargrove.forest.spaces import Space, space_of_session
 from stargrove.memory.tokens import Counter, Tokenizers
-from stargrove.models.exchange import Part, Prompt
+from stargrove.models.exchange import Part, Prompt, estimate_tokens
 from stargrove.models.fitting import estimate_prompt
 from stargrove.progress import ignore
 from stargrove.store import changes, jobs
@@ -33,7 +33,7 @@ from stargrove.store.database import Database, Transaction
 AHEAD_JOB = "summarise"
 # Shares of the room for a prompt. Going from AHEAD down to KEPT is one step, and the prompt's
 # beginning then stays the same for many turns. AT_NEED leaves room for recall.
-AHEAD, AT_NEED, KEPT, SUMMARY = 0.7, 0.9, 0.3, 0.15
+AHEAD, AT_NEED, KEPT, SUMMARY = 0.7, 0.85, 0.3, 0.15
 MOST_SUMMARY_TOKENS = 1200
 TEMPLATE_TOKENS = 6  # around each message
 # Real tokens are at most about this many times the estimate.
@@ -81,7 +81,7 @@ class Condenser:
         return self._compose(space, session, last_id, answerer)
 
     def plan_ahead(self, space: Space, answer: Message, answerer: Answerer, prompt: Prompt) -> None:
-        used = answer.prompt_tokens or estimate_prompt(prompt)
+        used = max(answer.prompt_tokens or 0, 0 if answerer.file else estimate_prompt(prompt))
         used += answer.answer_tokens or len(answer.text.encode()) // 3
         if answerer.room and used > answerer.room * AHEAD:
             with space.write() as transaction:
@@ -156,7 +156,7 @@ class Condenser:
                 and _at_most(transaction, composed, answerer) <= room * share
             ):
                 return None
-        kept = _kept_from(prompt, self._tokenizers.counter(answerer.tokenizer), room, share, start)
+        kept = _kept_from(prompt, self._counter(answerer), room, share, start)
         if kept is None:
             return None
         with space.read() as transaction:
@@ -171,11 +171,16 @@ class Condenser:
             min(round(room * SUMMARY), MOST_SUMMARY_TOKENS),
         )
 
+    def _counter(self, answerer: Answerer) -> Counter:
+        """Another model's tokenizer is unknown, so the larger of two counts stands in for it."""
+        count = self._tokenizers.counter(answerer.tokenizer)
+        return count if answerer.file else lambda text: max(count(text), estimate_tokens(text))
+
     def _by_sentences(self, step: _Step, answerer: Answerer) -> str:
         def within(most_bytes: int) -> str:
             return central_summary(step.earlier, step.parts, most_bytes)
 
-        return _to_tokens(within, self._tokenizers.counter(answerer.tokenizer), step.most_tokens)
+        return _to_tokens(within, self._counter(answerer), step.most_tokens)
 
     def _by_model(
         self,
@@ -229,7 +234,7 @@ def _at_most(transaction: Transaction, composed: Composition, answerer: Answerer
                WHERE id = ? AND model = ? AND summarised = ? AND left_out = 0""",
             (prompt.history[place].source_id, answerer.name, prompt.left_out),
         )
-        if counted is not None:
+        if counted is not None and answerer.file:
             rest = replace(prompt.without_first(place + 1), tools=())
             return min(bound, int(counted) + estimate_prompt(rest) * WORST_ESTIMATE)
     return bound

@@ -73,4 +73,4 @@ def _open(latest: list[Sentence], last: Part) -> list[Sentence]:
 
 
 def _joined(sentences: list[Sentence]) -> str:
-    return re.sub(r"(?<=[。！？]) ", "", " ".join(sentence.text for sentence in sentences))
+    return re.sub(r"(?<=[。！？：]) ", "", " ".join(sentence.text for sentence in sentences))

@@ -11,7 +11,9 @@ from stargrove.memory.terms import HAN_RUN, WORD, query_terms
 from stargrove.models.exchange import Part
 
 CODE = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)", re.DOTALL | re.MULTILINE)
-MARKUP = re.compile(r"^[ \t]*(?:[-*+>]|#{1,6}|\d{1,3}[.)])[ \t]+|\*\*|`", re.MULTILINE)
+MARKUP = re.compile(
+    r"^[ \t]*(?:[-*+>]|#{1,6}|\d{1,3}[.)])[ \t]+|^\|.*|\*+(?=\S)|(?<=\S)\*+|`", re.MULTILINE
+)
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？])|\n")
 LONGEST_SENTENCE = 360  # bytes
 # Of a long paste, what is wanted is said at its start or its end.

@@ -18,6 +18,7 @@ from stargrove.forest.records import (
     require_quiet,
 )
 from stargrove.forest.spaces import Space
+from stargrove.forest.transcript import as_markdown
 from stargrove.forest.undo import Step, undoable
 from stargrove.store import changes
 from stargrove.store.database import Transaction
@@ -74,6 +75,37 @@ class Messages:
             successor = node_in_session(transaction, session, staying[-1])
             star_id = move_to_new_star(step, session, node, _tip(transaction, session, successor))
             return load_session(transaction, star_id)
+
+    def find(self, session_id: str, text: str) -> list[int]:
+        """The depths of the messages on the path that hold `text`, in any letter case."""
+        wanted = text.casefold()
+        return [m.depth for m in self.path(session_id) if wanted and wanted in m.text.casefold()]
+
+    def as_markdown(self, session_id: str, *, you: str = "You") -> str:
+        with self._space.read() as transaction:
+            session = load_session(transaction, session_id)
+            return as_markdown(session, load_path(transaction, session.tip), you)
+
+    def bookmark(self, message_id: str, marked: bool = True) -> None:
+        with self._space.write() as transaction:
+            transaction.run(
+                "INSERT OR IGNORE INTO bookmarks VALUES (?)"
+                if marked
+                else "DELETE FROM bookmarks WHERE message_id = ?",
+                (load_message(transaction, message_id).id,),
+            )
+            changes.record(transaction, "message", message_id)
+
+    def bookmarks(self) -> list[Message]:
+        """The last one made comes first."""
+        with self._space.read() as transaction:
+            ids = transaction.column(
+                """SELECT message_id FROM bookmarks CROSS JOIN episodes e ON e.id = message_id
+                   CROSS JOIN subjects ON key = subject_key
+                   WHERE space = ? ORDER BY bookmarks.rowid DESC""",
+                (self._space.id,),
+            )
+            return [load_message(transaction, each) for each in ids]
 
     def leave_out(self, session_id: str, message_id: str, left_out: bool = True) -> None:
         """Keep a message from this session's model, and its later forks'. It stays readable."""

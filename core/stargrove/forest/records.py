@@ -47,6 +47,7 @@ class Session:
     scope: str
     tools: tuple[str, ...] | None
     skills: tuple[str, ...] | None
+    draft_brings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -75,12 +76,13 @@ class Message:
     left_out: int
     summarised: int
     receipt_id: str | None
+    bookmarked: bool
     occurred_at: datetime
 
 
 _MESSAGE_COLUMNS = """m.id, m.session_id, m.parent_id, m.depth, m.role, e.text, m.reasoning,
     m.ending, m.model, m.prompt_tokens, m.cached_tokens, m.answer_tokens, m.cost, m.left_out,
-    m.summarised, m.receipt_id, e.occurred_at"""
+    m.summarised, m.receipt_id, m.id IN bookmarks, e.occurred_at"""
 
 
 def moment(seconds: float) -> datetime:
@@ -104,7 +106,7 @@ def select_sessions(transaction: Transaction, where: str, bindings: Bindings) ->
                    EXISTS (SELECT 1 FROM turns WHERE session_id = s.id OR answer_id = s.tip),
                    s.status, s.settings, s.created_at, s.active_at,
                    coalesce((SELECT text FROM system_prompts WHERE id = s.scope_id), ''),
-                   s.tools, s.skills
+                   s.tools, s.skills, s.draft_brings
             FROM sessions s CROSS JOIN subjects ON subjects.key = s.subject_key
             LEFT JOIN messages tip ON tip.id = s.tip LEFT JOIN titles ON titles.id = s.title_id
             WHERE subjects.space = ? AND {where}""",
@@ -174,8 +176,8 @@ def node_in_session(transaction: Transaction, session: Session, message_id: str)
 
 
 def _session(row: Row) -> Session:
-    *plain, remembered, pinned, clean, answering, status, settings, created_at, active_at = row[:-3]
-    scope, tools, skills = row[-3:]
+    *plain, remembered, pinned, clean, answering, status, settings, created_at, active_at = row[:-4]
+    scope, tools, skills, draft_brings = row[-4:]
     return Session(  # type: ignore[misc]
         *plain,
         remembered=bool(remembered),
@@ -189,8 +191,9 @@ def _session(row: Row) -> Session:
         scope=scope,
         tools=tools and tuple(json.loads(tools)),
         skills=skills and tuple(json.loads(skills)),
+        draft_brings=tuple(json.loads(draft_brings)),
     )
 
 
 def _message(row: Row) -> Message:
-    return Message(*row[:-1], occurred_at=moment(row[-1]))  # type: ignore[misc]
+    return Message(*row[:-2], bookmarked=bool(row[-2]), occurred_at=moment(row[-1]))  # type: ignore[misc]

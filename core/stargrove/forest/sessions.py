@@ -2,7 +2,7 @@
 
 import builtins
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from stargrove.forest.records import (
     load_session,
     node_in_session,
     select_sessions,
+    stored_names,
 )
 from stargrove.forest.sky import require_in_sky
 from stargrove.forest.spaces import Space
@@ -71,6 +72,21 @@ class Sessions:
             while line[-1].parent_id is not None:
                 line.append(load_session(transaction, line[-1].parent_id))
         return line[:0:-1]
+
+    def forks_at(self, message_id: str) -> builtins.list[Session]:
+        """Those on the map that branch off after a message, oldest first."""
+        with self._space.read() as transaction:
+            where = "s.fork_point = ? AND s.status = 'active' ORDER BY s.created_at"
+            return select_sessions(transaction, where, (message_id,))
+
+    def cost(self, session_id: str) -> float | None:
+        """In US dollars, of all its own answers whose cost is known. None if none is."""
+        with self._space.read() as transaction:
+            total: float | None = transaction.value(
+                "SELECT sum(cost) FROM messages WHERE session_id = ?",
+                (load_session(transaction, session_id).id,),
+            )
+        return total
 
     def create(
         self,
@@ -171,15 +187,16 @@ class Sessions:
         with self._space.write() as transaction:
             give_scope(transaction, load_session(transaction, session_id).id, text)
 
-    def save_draft(self, session_id: str, text: str) -> None:
-        """Keep unsent text. Sending that text clears the draft."""
-        self._set_text(session_id, "draft", text)
+    def save_draft(self, session_id: str, text: str, bring: Sequence[str] | None = None) -> None:
+        """Keep unsent text, and any list of what it will `bring`. Sending clears the draft."""
+        brings = {} if bring is None else {"draft_brings": stored_names(bring)}
+        self._set_text(session_id, "draft", text, **brings)
 
-    def _set_text(self, session_id: str, column: str, text: str) -> None:
+    def _set_text(self, session_id: str, column: str, text: str, **more: object) -> None:
         require_storable(text)
         with self._space.write() as transaction:
             session = load_session(transaction, session_id)
-            growth.update_session(transaction, session.id, **{column: text})
+            growth.update_session(transaction, session.id, **{column: text}, **more)
 
     def _set_status(self, action: Action, session_id: str, status: Status) -> None:
         with undoable(self._space, action) as step:

@@ -7,8 +7,11 @@ from pathlib import Path
 from stargrove.children import Child, ChildDied
 from stargrove.errors import UserError
 from stargrove.forest.spaces import Space, checked_name
-from stargrove.forest.subjects import DEFAULT_SUBJECT
+from stargrove.forest.subjects import DEFAULT_SUBJECT, ensure_subject
+from stargrove.memory.passages import index_new_episodes
 from stargrove.progress import OnProgress, ignore
+from stargrove.sources.example import example_conversations
+from stargrove.sources.planting import plant
 from stargrove.store.folders import StrPath
 
 
@@ -56,3 +59,10 @@ class Imports:
         if len(problems) == len(files) > 0 and not counts.total():
             raise problems[0]
         return ImportReport(**counts, problems=tuple(problems))
+
+    def example(self, subject: str = "examples", *, language: str = "en") -> None:
+        """Plant three small example trees, in English or Chinese. Planting again adds nothing."""
+        with self._space.write() as transaction:
+            for conversation in example_conversations(language):
+                plant(transaction, ensure_subject(transaction, subject), conversation)
+            index_new_episodes(transaction)

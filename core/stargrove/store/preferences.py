@@ -33,6 +33,8 @@ class Preferences:
     stall_seconds: float = 180
     theme: str | None = None
     language: str | None = None
+    reduced_motion: bool = False
+    window_layout: str | None = None
     system_prompt: str = ""
     background_model: str | None = None
     reflect_when_idle: bool = True

@@ -18,12 +18,18 @@ def ending_note(message: Message) -> str:
     return notes.get(message.ending or "", "")
 
 
+def dollars(cost: float) -> str:
+    return f"${cost:.{2 if cost >= 0.1 else 4}f}" if cost >= 0.0001 else "< $0.0001"
+
+
 def usage_line(message: Message, model_title: str) -> str:
     parts = [model_title]
     if message.answer_tokens:
         parts.append(tr("{count} tokens", count=message.answer_tokens))
     if message.cost:
-        parts.append(f"${message.cost:.4f}" if message.cost >= 0.0001 else "< $0.0001")
+        parts.append(dollars(message.cost))
+    if message.summarised:
+        parts.append(tr("older messages summarised"))
     if message.left_out:
         parts.append(tr("older messages left out"))
     return " · ".join(filter(None, parts))
@@ -40,6 +46,8 @@ def usage_details(message: Message) -> str:
                 cached=message.cached_tokens or 0,
             )
         )
+    if message.summarised:
+        lines.append(tr("Messages that a summary stood for: {count}", count=message.summarised))
     if message.left_out:
         lines.append(tr("Messages that did not fit the context: {count}", count=message.left_out))
     return "\n".join(lines)

@@ -1,10 +1,16 @@
 """The box that messages are typed in."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 MOST_LINES = 9
+
+
+def holds_files(source: QMimeData) -> bool:
+    """Office programs copy text together with a picture of it, and then the text is meant."""
+    is_picture = source.hasImage() and (source.hasUrls() or not source.hasText())
+    return is_picture or any(url.isLocalFile() for url in source.urls())
 
 
 class Editor(QPlainTextEdit):
@@ -12,10 +18,12 @@ class Editor(QPlainTextEdit):
 
     submitted = Signal()
     escaped = Signal()
+    at_typed = Signal()
+    pasted = Signal(QMimeData)  # files or a picture, if it `takes_files`
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._composing = False
+        self._composing = self.takes_files = False
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
         self.textChanged.connect(self._fit_height)
@@ -28,6 +36,16 @@ class Editor(QPlainTextEdit):
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         self._composing = bool(event.preeditString())
         super().inputMethodEvent(event)
+        self._notice_at(event.commitString())
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return (self.takes_files and holds_files(source)) or super().canInsertFromMimeData(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if self.takes_files and holds_files(source):
+            self.pasted.emit(source)
+        else:
+            super().insertFromMimeData(source)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -42,10 +60,17 @@ class Editor(QPlainTextEdit):
             self.escaped.emit()
         else:
             super().keyPressEvent(event)
+            self._notice_at(event.text())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_height()
+
+    def _notice_at(self, typed: str) -> None:
+        """Not inside a mail address."""
+        before = self.document().characterAt(self.textCursor().position() - 2)
+        if typed in ("@", "＠") and not (before.isascii() and before.isalnum()):
+            self.at_typed.emit()
 
     def _fit_height(self) -> None:
         # A plain-text document measures its height in lines.

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from stargrove import Session
 from stargrove_desktop.commands import Commands
 from stargrove_desktop.controls import ElidedLabel, button, clear, column, icon_button, label, row
-from stargrove_desktop.language import session_title, tr
+from stargrove_desktop.language import title_of, tr
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
@@ -24,25 +24,29 @@ class Header(QWidget):
         self._shown: tuple[str, list[tuple[str, str]]] | None = None
         self._title = ElidedLabel(role="title")
         self._crumbs = row(spacing=5)
-        self.settings = icon_button(
-            theme.icon("sliders-horizontal"), tr("Session settings"), lambda: None
-        )
+        self.settings = icon_button(theme.icon("sliders-horizontal"), tr("Inspector"), lambda: None)
         self.settings.setCheckable(True)
         self._more = icon_button(theme.icon("dots-three-bold"), tr("More"), self._show_menu)
         widen = icon_button(
             theme.icon("arrows-out-simple"), tr("Widen or narrow"), self.widen_wanted.emit
         )
         close = icon_button(theme.icon("x"), tr("Close"), partial(workspace.selection.open, None))
-        top = row(self._title, self.settings, self._more, widen, close, spacing=2)
+        self._send_back = icon_button(
+            theme.icon("arrow-elbow-left-up"),
+            tr("Send the conclusion to the parent"),
+            lambda: commands.send_conclusion(workspace.selection.session_id or ""),
+        )
+        top = row(self._title, self._send_back, self.settings, self._more, widen, close, spacing=2)
         top.setStretch(0, 1)
         self.setLayout(column(self._crumbs, top, margins=(20, 12, 12, 6), spacing=0))
 
     def show_session(self, session: Session, *, lineage_changed: bool) -> None:
-        self._title.setText(_title(session))
+        self._title.setText(title_of(session))
+        self._send_back.setVisible(session.parent_id is not None)
         if not lineage_changed:
             return
         ancestors = self._workspace.grove.sessions.ancestors(session.id)
-        crumbs = [(ancestor.id, _title(ancestor)) for ancestor in ancestors]
+        crumbs = [(ancestor.id, title_of(ancestor)) for ancestor in ancestors]
         if (session.subject, crumbs) == self._shown:
             return
         self._shown = session.subject, crumbs
@@ -64,7 +68,3 @@ class Header(QWidget):
         if session_id := self._workspace.selection.session_id:
             corner = self._more.mapToGlobal(self._more.rect().bottomLeft())
             self._commands.show_session_menu(session_id, corner)
-
-
-def _title(session: Session) -> str:
-    return session_title(session.title, is_fork=session.parent_id is not None)

@@ -1,18 +1,22 @@
 """The selected session."""
 
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame
 
 from stargrove import ChangeSet, Session
 from stargrove_desktop.commands import Commands
 from stargrove_desktop.controls import column, frame, row
 from stargrove_desktop.conversation.composer import Composer
+from stargrove_desktop.conversation.editor import holds_files
+from stargrove_desktop.conversation.find_bar import FindBar
+from stargrove_desktop.conversation.footer import Surroundings
 from stargrove_desktop.conversation.header import Header
-from stargrove_desktop.conversation.inspector import Inspector
 from stargrove_desktop.conversation.markdown import Markdown
-from stargrove_desktop.conversation.message import Surroundings
 from stargrove_desktop.conversation.stack import WIDEST
 from stargrove_desktop.conversation.status import Status
+from stargrove_desktop.conversation.suggestions import Suggestions
 from stargrove_desktop.conversation.transcript import Transcript
+from stargrove_desktop.inspector.drawer import INBOX, Inspector
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
@@ -23,24 +27,37 @@ class ConversationPane(QFrame):
         self._workspace, self._selection = workspace, workspace.selection
         self._session: Session | None = None
         self.header = Header(workspace, commands, theme)
-        self.inspector = Inspector(workspace)
+        self.inspector = Inspector(workspace, theme)
         self.transcript = Transcript(Surroundings(workspace, commands, theme, Markdown(theme)))
         self._status = Status(workspace, commands)
-        self.composer = Composer(workspace, theme)
+        self.find_bar = FindBar(workspace, self.transcript, theme)
+        self._suggestions = Suggestions(workspace, commands, theme)
+        self.composer = Composer(workspace, commands, theme)
 
         self._drawer = frame("", column(self.inspector, margins=(16, 4, 16, 8)))
         self._drawer.hide()
-        bottom = frame("", column(self._status, self.composer, margins=(16, 0, 16, 16), spacing=4))
+        bottom = frame(
+            "",
+            column(
+                self._suggestions, self._status, self.composer, margins=(16, 6, 16, 16), spacing=4
+            ),
+        )
         bottom.setMaximumWidth(WIDEST + 32)
         centred = row(0, bottom, 0, spacing=0)
-        layout = column(self.header, self._drawer, self.transcript, centred, spacing=0)
+        layout = column(
+            self.header, self._drawer, self.find_bar, self.transcript, centred, spacing=0
+        )
         layout.setStretchFactor(self.transcript, 1)
         self.setLayout(layout)
         self.setProperty("role", "panel")
-        self.setMinimumWidth(400)
+        self.setMinimumWidth(420)
+        self.setAcceptDrops(True)
         self.setFocusProxy(self.composer)
 
         self.header.settings.toggled.connect(self._show_drawer)
+        self.find_bar.closed.connect(self.composer.setFocus)
+        self._suggestions.inbox_wanted.connect(lambda: self.inspect(INBOX))
+        self._suggestions.acted_on.connect(self.composer.setFocus)
         self.composer.sent.connect(self.transcript.jump_to_end)
         self._selection.session_changed.connect(self._open)
         workspace.feed.changed.connect(self._follow)
@@ -48,7 +65,18 @@ class ConversationPane(QFrame):
         self._answering = False
         self._open()
 
+    def inspect(self, page: int) -> None:
+        self.inspector.tabs.setCurrentIndex(page)
+        self.header.settings.setChecked(True)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(holds_files(event.mimeData()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.composer.attach(event.mimeData())
+
     def _open(self) -> None:
+        self.find_bar.hide()
         self._workspace.turns.read_ahead(self._selection.session_id)
         self._show(lineage_changed=True)
 
@@ -83,6 +111,7 @@ class ConversationPane(QFrame):
         self.inspector.show_session(session)
         self.composer.show_session(session)
         self.composer.setVisible(session.status != "trashed")
+        self._suggestions.show_session(session)
         self.transcript.show_session(session)
         self._show_status()
 

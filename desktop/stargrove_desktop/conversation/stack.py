@@ -67,10 +67,12 @@ class Stack(QScrollArea):
         left, top = max((room - width) // 2, MARGIN), MARGIN // 2
         self._arranging = True
         for widget in self._widgets:
-            height = widget.heightForWidth(width)
+            has_text = widget.hasHeightForWidth()
+            height = widget.heightForWidth(width) if has_text else widget.sizeHint().height()
             widget.setGeometry(left, top, width, height)
             top += height + GAP
         self.canvas.resize(room, top)
+        bar.setEnabled(bar.maximum() > 0)
         if self.follows_end:
             bar.setValue(bar.maximum())
         elif anchor is not None:

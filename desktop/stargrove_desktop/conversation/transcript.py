@@ -8,9 +8,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 
 from stargrove import Session
-from stargrove_desktop.conversation.message import MessageView, Standing, Surroundings
+from stargrove_desktop.conversation.footer import Standing, Surroundings
+from stargrove_desktop.conversation.message import MessageView
+from stargrove_desktop.conversation.opening import Opening, opening_of
 from stargrove_desktop.conversation.stack import MARGIN, Stack
-from stargrove_desktop.language import tr
+from stargrove_desktop.language import title_of, tr
 
 PAGE = 10
 MOST_LOADED = 40
@@ -27,13 +29,15 @@ class Transcript(Stack):
         self._around, self._turns = around, around.workspace.turns
         self._session: Session | None = None
         self.views: list[MessageView] = []
+        self._opening: Opening | None = None
+        self._sought = ""
         self._stream_is_behind = False
         self._stream_pause = QTimer(self, singleShot=True)
         self._stream_pause.timeout.connect(self._catch_up)
         self._paging = QTimer(self, singleShot=True)
         self._paging.timeout.connect(self._load_near_view)
         self._turns.grew.connect(self._stream)
-        around.workspace.selection.message_wanted.connect(self._reveal)
+        around.workspace.selection.message_wanted.connect(self.reveal)
         self.setAccessibleName(tr("Conversation"))
 
     def show_session(self, session: Session) -> None:
@@ -73,7 +77,12 @@ class Transcript(Stack):
         else:
             super().keyPressEvent(event)
 
-    def _reveal(self, depth: int) -> None:
+    def highlight(self, text: str) -> None:
+        self._sought = text
+        for view in self.views:
+            view.body.highlight(text)
+
+    def reveal(self, depth: int) -> None:
         self.follows_end = False
         self._load(max(depth - PAGE, 0), depth + PAGE)
         for view in self.views:
@@ -95,14 +104,27 @@ class Transcript(Stack):
         focus = self._focused_button()
         busy = session.answering or session.id in self._turns.running or session.status == "trashed"
         known = {view.message.id: view for view in self.views}
+        left_out = set(messages.left_out(session.id))
         self.views = []
         for message in messages.path(session.id, start, stop):
             view = known.get(message.id) or MessageView(self._around, session.id, message)
             alternatives = messages.alternatives(session.id, message.id)
             is_tip, is_fork_point = message.id == session.tip, message.id == session.fork_point
-            view.refresh(message, Standing(alternatives, is_tip, is_fork_point, busy))
+            forks = self._around.workspace.grove.sessions.forks_at(message.id)
+            others = tuple((fork.id, title_of(fork)) for fork in forks if fork.id != session.id)
+            standing = Standing(
+                alternatives, is_tip, is_fork_point, busy, message.id in left_out, others
+            )
+            view.refresh(message, standing)
+            if self._sought:
+                view.body.highlight(self._sought)
             self.views.append(view)
-        self.set_widgets(self.views)
+        opening = opening_of(self._around.workspace, session) if start == 0 else None
+        if opening is None:
+            self._opening = None
+        elif self._opening is None or self._opening.lines != opening:
+            self._opening = Opening(self._around.workspace, opening)
+        self.set_widgets([*filter(None, [self._opening]), *self.views])
         self._keep_tab_order(focus)
         self._paging.start()
 

@@ -3,10 +3,17 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
-from stargrove_desktop.controls import ask, button, choice, column, label, plain_list, row
+from stargrove_desktop.controls import (
+    CheckList,
+    ask,
+    button,
+    choice,
+    column,
+    label,
+    row,
+)
 from stargrove_desktop.language import tr
 from stargrove_desktop.work.workspace import Workspace
 
@@ -22,7 +29,7 @@ class OptionsPage(QWidget):
             choice(tr("Memories are written by"), []),
         )
         self._cap = choice(tr("Tokens a month for providers"), [])
-        self._links = plain_list(tr("Also recall from these subjects"))
+        self._links = CheckList(tr("Also recall from these subjects"))
         form = QFormLayout()
         embedder = row(self._embedder, button(tr("A provider's…"), self._ask_for_embedder))
         embedder.setStretch(0, 1)
@@ -56,12 +63,10 @@ class OptionsPage(QWidget):
 
     def show_subject(self, subject: str) -> None:
         self._subject, linked = subject, self._grove.memory.linked_subjects(subject)
-        with QSignalBlocker(self._links):
-            self._links.clear()
-            for other in self._grove.subjects.list():
-                if other.id != subject:
-                    state = Qt.CheckState.Checked if other.id in linked else Qt.CheckState.Unchecked
-                    QListWidgetItem(other.id, self._links).setCheckState(state)
+        others = {
+            other.id: other.id for other in self._grove.subjects.list() if other.id != subject
+        }
+        self._links.offer(others, linked)
 
     def _list_models(self) -> None:
         choices, preferences = self._workspace.choices, self._grove.preferences.get()
@@ -88,10 +93,8 @@ class OptionsPage(QWidget):
         ask(self, tr("Embedder"), tr("Its name, such as openai/text-embedding-3-small"), "", select)
 
     def _save_links(self) -> None:
-        items = map(self._links.item, range(self._links.count()))
-        others = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
         self._workspace.background.write(
-            partial(self._grove.memory.link_subjects, self._subject, others)
+            partial(self._grove.memory.link_subjects, self._subject, self._links.checked())
         )
 
 

@@ -96,6 +96,7 @@ class SearchBox(QDialog):
             )
             QListWidgetItem(f"{self._excerpt(hit.passage)}\n{facts}", self._results)
         self._results.setCurrentRow(0)
+        self._workspace.selection.light(frozenset(filter(None, (hit.session_id for hit in hits))))
         self._note.setText(
             tr("Nothing was found.") if self._query.text().strip() and not hits else ""
         )

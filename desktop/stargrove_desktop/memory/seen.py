@@ -1,63 +1,77 @@
 """What the model saw in one turn, rebuilt from its receipt."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from stargrove import Replay, UserError, Verification
-from stargrove_desktop.controls import button, column, label, named, row
+from stargrove import Receipt, Replay, UserError, Verification
+from stargrove_desktop.controls import button, column, label, named, row, set_up_dialog
 from stargrove_desktop.language import explain, tr
 from stargrove_desktop.memory.wording import day, one_line, role_name
 from stargrove_desktop.work.workspace import Workspace
 
+T = TypeVar("T")
+
 
 class WhatTheModelSaw(QDialog):
-    def __init__(self, workspace: Workspace, receipt_id: str, parent: QWidget) -> None:
+    """It steps through the session's turns, from `message_id` or else from the last."""
+
+    def __init__(
+        self, workspace: Workspace, session_id: str, message_id: str | None, parent: QWidget
+    ) -> None:
         super().__init__(parent)
-        self._background, receipts = workspace.background, workspace.grove.receipts
-        self._replay, self._verify = (
-            partial(receipts.replay, receipt_id),
-            partial(receipts.verify, receipt_id),
-        )
-        self.setWindowTitle(tr("What the model saw"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(760, 620)
-        self._summary, self._outcome = label(tr("Looking…"), "strong"), label(wrap=True)
+        self._background, self._receipts = workspace.background, workspace.grove.receipts
+        self._turns = [m for m in workspace.grove.messages.path(session_id) if m.receipt_id]
+        self._place = 0
+        set_up_dialog(self, tr("What the model saw"), 760, 620)
+        self._summary, self._outcome = label(role="strong"), label(wrap=True)
+        self._facts, self._position = label(role="caption", wrap=True), label(role="muted")
         self._parts = named(tr("Prompt"), QPlainTextEdit(readOnly=True, tabChangesFocus=True))
-        receipt = receipts.get(receipt_id)
+        self._previous = button(tr("Previous turn"), lambda: self._show(self._place - 1))
+        self._next = button(tr("Next turn"), lambda: self._show(self._place + 1))
+        verify = button(tr("Verify"), lambda: self._ask(self._receipts.verify, self._verified))
+        replay = button(tr("Replay"), lambda: self._ask(self._receipts.replay, self._compared))
+        top = row(self._summary, None, self._position, self._previous, self._next)
+        bottom = row(verify, replay, None, button(tr("Close"), self.accept))
+        self.setLayout(column(top, self._facts, self._parts, self._outcome, bottom, margins=18))
+        ids = [turn.id for turn in self._turns]
+        if ids:
+            self._show(ids.index(message_id) if message_id in ids else len(ids) - 1)
+        else:
+            self._summary.setText(tr("No model has been asked in this session yet."))
+            for control in (self._previous, self._next, verify, replay):
+                control.setEnabled(False)
+
+    def _show(self, place: int) -> None:
+        self._place, count = place, len(self._turns)
+        self._previous.setEnabled(place > 0)
+        self._next.setEnabled(place < count - 1)
+        self._position.setText(tr("Turn {number} of {count}", number=place + 1, count=count))
+        self._summary.setText(tr("Looking…"))
+        self._outcome.clear()
+        self._ask(self._receipts.get, self._show_facts)
+        self._ask(self._receipts.replay, self._show_parts)
+
+    def _ask(self, question: Callable[[str], T], show: Callable[[T], None]) -> None:
+        place = self._place
+        self._background.run(
+            partial(question, self._turns[place].receipt_id or ""),
+            lambda answer: show(answer) if place == self._place else None,
+            self._failed,
+            self,
+        )
+
+    def _show_facts(self, receipt: Receipt) -> None:
         facts = tr(
             "Receipt {id} · {date} · {model}",
             id=receipt.id,
             date=day(receipt.created_at),
             model=receipt.reader,
         )
-        self.setLayout(
-            column(
-                self._summary,
-                label(f"{facts}\nSHA-256 {receipt.hash}", "caption", wrap=True),
-                self._parts,
-                self._outcome,
-                row(
-                    button(
-                        tr("Verify"),
-                        lambda: self._background.run(
-                            self._verify, self._verified, self._failed, self
-                        ),
-                    ),
-                    button(
-                        tr("Replay"),
-                        lambda: self._background.run(
-                            self._replay, self._compared, self._failed, self
-                        ),
-                    ),
-                    None,
-                    button(tr("Close"), self.accept),
-                ),
-                margins=18,
-            )
-        )
-        self._background.run(self._replay, self._show_parts, self._failed, self)
+        self._facts.setText(f"{facts}\nSHA-256 {receipt.hash}")
 
     def _show_parts(self, replay: Replay) -> None:
         total = sum(part.tokens for part in replay.parts)
@@ -71,6 +85,7 @@ class WhatTheModelSaw(QDialog):
                 for part in replay.parts
             )
         )
+        self._parts.moveCursor(QTextCursor.MoveOperation.End)
         if not replay.matches:
             self._compared(replay)
 

@@ -41,6 +41,7 @@ class Welcome(QFrame):
         links = row(
             None,
             button(tr("Import from ChatGPT…"), commands.choose_import, "quiet"),
+            button(tr("See an example"), commands.plant_example, "quiet"),
             button(tr("Downloads blocked? Set a mirror…"), self.settings_wanted.emit, "quiet"),
             None,
         )

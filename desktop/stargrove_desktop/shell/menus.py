@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from stargrove_desktop.commands import Commands
-from stargrove_desktop.language import tr
+from stargrove_desktop.language import action_name, tr
+from stargrove_desktop.shell.palette import Palette
 from stargrove_desktop.shell.panes import Panes
-from stargrove_desktop.sky.camera import ZOOM_STEP
 from stargrove_desktop.work.workspace import Workspace
 
 Keys = QKeySequence.StandardKey
@@ -25,8 +25,15 @@ class Menus(QMenuBar):
         _add(file, tr("New conversation"), commands.new_conversation, Keys.New)
         _add(file, tr("New subject…"), commands.new_subject, "Ctrl+Shift+N")
         _add(file, tr("Import from ChatGPT…"), commands.choose_import, "Ctrl+O")
+        _add(file, tr("Plant the example forest"), commands.plant_example)
         file.addSeparator()
         _add(file, tr("Models…"), panes.open_library, "Ctrl+Shift+M")
+        _add(file, tr("Profiles and skills…"), panes.open_presets)
+        _add(
+            file,
+            tr("Standing instructions…"),
+            lambda: commands.edit_instructions(commands.subject_in_view()),
+        )
         settings = _add(file, tr("Settings…"), panes.settings_wanted.emit, "Ctrl+,")
         settings.setMenuRole(QAction.MenuRole.PreferencesRole)
         file.addSeparator()
@@ -36,9 +43,20 @@ class Menus(QMenuBar):
         edit = self.addMenu(tr("&Edit"))
         self._undo = _add(edit, "", commands.undo, Keys.Undo)
         self._redo = _add(edit, "", commands.redo, Keys.Redo)
+        edit.addSeparator()
+        self._need_session.append(
+            _add(edit, tr("Find in the conversation"), panes.conversation.find_bar.begin, Keys.Find)
+        )
+        _add(
+            edit,
+            tr("Reflect on this subject"),
+            lambda: commands.reflect(commands.subject_in_view()),
+            "Ctrl+Shift+R",
+        )
 
         self._add_session_menu(commands, panes)
         self._add_view_menu(panes)
+        panes.sky.add_actions(self.addMenu(tr("&Map")))
         workspace.feed.changed.connect(self._refresh)
         workspace.selection.session_changed.connect(self._refresh)
         self._refresh()
@@ -52,10 +70,26 @@ class Menus(QMenuBar):
 
         add(tr("Fork"), commands.fork, "Ctrl+B")
         add(tr("Fork without history"), partial(commands.fork, clean=True), "Ctrl+Shift+B")
+        add(tr("Fork from a summary"), partial(commands.fork, summary=True))
+        add(tr("Fork with options…"), commands.fork_with_options, "Ctrl+Alt+B")
+        menu.addSeparator()
+        add(tr("Compare with…"), commands.compare, "Ctrl+D")
+        add(tr("Merge with…"), commands.choose_merge, "Ctrl+J")
+        add(tr("Ask several models…"), commands.ask_several, "Ctrl+E")
+        add(tr("Send the conclusion to the parent"), commands.send_conclusion, "Ctrl+Shift+E")
         menu.addSeparator()
         add(tr("Retry the last answer"), self._workspace.turns.retry, "Ctrl+R")
         add(tr("Stop"), self._workspace.turns.stop, "Ctrl+.")
-        add(tr("Session settings"), lambda _: panes.conversation.header.settings.toggle(), "Ctrl+I")
+        add(
+            tr("Write as a note"),
+            lambda _: panes.conversation.composer.write_note(),
+            "Ctrl+Shift+Return",
+        )
+        add(tr("Attach files…"), commands.files.choose_attachments)
+        add(tr("Inspector"), lambda _: panes.conversation.header.settings.toggle(), "Ctrl+I")
+        add(tr("Step through the turns…"), panes.step_through)
+        add(tr("Copy as Markdown"), commands.files.copy_markdown)
+        add(tr("Save as Markdown…"), commands.files.save_markdown, "Ctrl+Shift+S")
         menu.addSeparator()
         add(tr("Rename…"), commands.rename, "F2")
         add(tr("Pin or unpin"), commands.toggle_pin, "Ctrl+P")
@@ -66,10 +100,15 @@ class Menus(QMenuBar):
         add(tr("Close"), lambda _: selection.open(None), "Ctrl+W")
 
     def _add_view_menu(self, panes: Panes) -> None:
-        menu, sky = self.addMenu(tr("&View")), panes.sky.view
+        menu, selection = self.addMenu(tr("&View")), self._workspace.selection
+        _add(menu, tr("Command palette"), self._open_palette, "Ctrl+Shift+P")
         _add(menu, tr("Search"), panes.open_search, "Ctrl+K")
         _add(menu, tr("Memory"), panes.open_memory, "Ctrl+Shift+K")
+        _add(menu, tr("Bookmarks"), panes.open_bookmarks, "Ctrl+L")
+        _add(menu, tr("Where was I?"), panes.where_was_i.ask)
         menu.addSeparator()
+        self._back = _add(menu, tr("Back"), partial(selection.go, forward=False), Keys.Back)
+        self._forward = _add(menu, tr("Forward"), partial(selection.go, forward=True), Keys.Forward)
         _add(menu, tr("Go to the sidebar"), panes.focus_sidebar, "Ctrl+1")
         _add(menu, tr("Go to the map"), panes.focus_sky, "Ctrl+2")
         _add(menu, tr("Go to the conversation"), panes.focus_conversation, "Ctrl+3")
@@ -81,40 +120,28 @@ class Menus(QMenuBar):
             panes.toggle_wide_conversation,
             "Ctrl+Shift+F",
         )
-        menu.addSeparator()
-        _add(menu, tr("Zoom in"), partial(sky.zoom_by, ZOOM_STEP), Keys.ZoomIn)
-        _add(menu, tr("Zoom out"), partial(sky.zoom_by, 1 / ZOOM_STEP), Keys.ZoomOut)
-        _add(menu, tr("Fit to view"), sky.fit_all, "Ctrl+0")
+
+    def _open_palette(self) -> None:
+        actions = [action for menu in self.findChildren(QMenu) for action in menu.actions()]
+        Palette(self._workspace, actions, self.window()).open()
 
     def _refresh(self) -> None:
         for action in self._need_session:
             action.setEnabled(self._workspace.selection.session_id is not None)
+        self._back.setEnabled(self._workspace.selection.can_go(forward=False))
+        self._forward.setEnabled(self._workspace.selection.can_go(forward=True))
         history = self._workspace.grove.history
         undo, redo = history.next_undo(), history.next_redo()
         self._undo.setEnabled(undo is not None)
-        self._undo.setText(tr("Undo: {action}", action=_name(undo)) if undo else tr("Undo"))
+        self._undo.setText(tr("Undo: {action}", action=action_name(undo)) if undo else tr("Undo"))
         self._redo.setEnabled(redo is not None)
-        self._redo.setText(tr("Redo: {action}", action=_name(redo)) if redo else tr("Redo"))
+        self._redo.setText(tr("Redo: {action}", action=action_name(redo)) if redo else tr("Redo"))
 
 
-def _add(menu: QMenu, text: str, run: Callable[[], object], keys: str | Keys) -> QAction:
+def _add(menu: QMenu, text: str, run: Callable[[], object], keys: str | Keys = "") -> QAction:
     action = menu.addAction(text)
     action.setShortcuts(
         [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
     )
     action.triggered.connect(lambda: run())
     return action
-
-
-def _name(action: str) -> str:
-    return {
-        "create": tr("New conversation"),
-        "fork": tr("Fork"),
-        "promote": tr("Make this alternative a star"),
-        "rename": tr("Rename"),
-        "pin": tr("Pin or unpin"),
-        "archive": tr("Archive"),
-        "trash": tr("Move to trash"),
-        "restore": tr("Restore"),
-        "move": tr("Move"),
-    }[action]

@@ -5,11 +5,16 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from stargrove_desktop.branches.comparison import Comparison
+from stargrove_desktop.branches.presets import Presets
+from stargrove_desktop.branches.where_was_i import WhereWasI
 from stargrove_desktop.commands import Commands
 from stargrove_desktop.controls import column
+from stargrove_desktop.conversation.bookmarks import Bookmarks
 from stargrove_desktop.conversation.pane import ConversationPane
 from stargrove_desktop.memory.browser import MemoryBrowser
 from stargrove_desktop.memory.search_box import SearchBox
+from stargrove_desktop.memory.seen import WhatTheModelSaw
 from stargrove_desktop.models import library
 from stargrove_desktop.models.welcome import Welcome
 from stargrove_desktop.notices import Notices
@@ -24,6 +29,7 @@ class Panes(QWidget):
 
     def __init__(self, workspace: Workspace, commands: Commands, theme: Theme) -> None:
         super().__init__()
+        self._commands = commands
         self._workspace, self._theme = workspace, theme
         self._conversation_is_wide = False
         self.sidebar = Sidebar(workspace, commands, theme)
@@ -34,7 +40,8 @@ class Panes(QWidget):
         self._centre.addWidget(self.sky)
         self._centre.addWidget(self._welcome)
         self._centre.setMinimumWidth(240)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self.where_was_i = WhereWasI(workspace, theme, self.sky)
+        self.splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for pane in (self.sidebar, self._centre, self.conversation):
             splitter.addWidget(pane)
         splitter.setStretchFactor(1, 1)
@@ -55,6 +62,7 @@ class Panes(QWidget):
         self.conversation.header.widen_wanted.connect(self.toggle_wide_conversation)
         workspace.selection.session_changed.connect(self._arrange)
         workspace.selection.typing_wanted.connect(self.focus_conversation)
+        workspace.comparison_wanted.connect(self._compare)
         workspace.choices.changed.connect(self._arrange)
         workspace.feed.changed.connect(self._arrange)
         self._arrange()
@@ -69,6 +77,15 @@ class Panes(QWidget):
 
     def open_memory(self) -> None:
         MemoryBrowser(self._workspace, self._theme, self.window()).open()
+
+    def open_presets(self) -> None:
+        Presets(self._workspace, self._theme, self.window()).open()
+
+    def open_bookmarks(self) -> None:
+        Bookmarks(self._workspace, self.window()).open()
+
+    def step_through(self, session_id: str) -> None:
+        WhatTheModelSaw(self._workspace, session_id, None, self.window()).open()
 
     def toggle_sidebar(self) -> None:
         self.sidebar.setVisible(self.sidebar.isHidden())
@@ -89,6 +106,11 @@ class Panes(QWidget):
     def focus_conversation(self) -> None:
         if self.conversation.isVisible():
             self.conversation.setFocus()
+
+    def _compare(self, left_id: str, right_id: str) -> None:
+        Comparison(
+            self._workspace, self._commands, self._theme, left_id, right_id, self.window()
+        ).open()
 
     def _arrange(self) -> None:
         choices, is_open = self._workspace.choices, self._workspace.selection.session_id is not None

@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from stargrove import UserError
-from stargrove_desktop.controls import button, column, label, row
+from stargrove_desktop.controls import button, column, frame, label, row, text_box
 from stargrove_desktop.language import LANGUAGES, explain, tr
 from stargrove_desktop.work.workspace import Workspace
 
@@ -19,12 +19,13 @@ class Settings(QDialog):
         self._preferences = preferences = workspace.grove.preferences.get()
         self.setWindowTitle(tr("Settings"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(520)
-        self._form = QFormLayout()
-        self._form.setSpacing(10)
+        self.setMinimumWidth(580)
+        self._tabs = QTabWidget()
+        self._add_page(tr("General"))
         system = {None: tr("Same as the system")}
         self._add_choice(tr("Theme"), "theme", {**system, "dark": tr("Dark"), "light": tr("Light")})
         self._add_choice(tr("Language"), "language", {**system, **LANGUAGES})
+        self._add_choice(tr("Motion"), "reduced_motion", {False: tr("Full"), True: tr("Reduced")})
         self._add_choice(
             tr("Unload an idle model after"),
             "unload_after_seconds",
@@ -42,10 +43,55 @@ class Settings(QDialog):
         self._form.addRow(tr("Download mirror"), self._mirror)
         hint = tr("Where Hugging Face is blocked, give a mirror, such as https://hf-mirror.com.")
         self._form.addRow("", label(hint, "caption", wrap=True))
+        self._add_forest_page()
         self._problem = label(wrap=True)
         close = row(None, button(tr("Close"), self.accept))
-        self.setLayout(column(self._form, self._problem, close, margins=20))
+        self.setLayout(column(self._tabs, self._problem, close, margins=20))
         self.finished.connect(self._save_mirror)
+
+    def _add_page(self, title: str) -> None:
+        self._form = QFormLayout()
+        self._form.setSpacing(10)
+        self._form.setContentsMargins(0, 14, 0, 0)
+        self._tabs.addTab(frame("", self._form), title)
+
+    def _add_forest_page(self) -> None:
+        self._add_page(tr("Thinking along"))
+        modes = {"ask": tr("Ask"), "automatic": tr("Automatically"), "off": tr("Off")}
+        self._add_choice(tr("Split off side questions"), "splitting", modes)
+        self._add_choice(
+            tr("Not before turn"), "split_min_turns", {n: str(n) for n in (1, 2, 3, 5, 10)}
+        )
+        self._add_choice(
+            tr("Turns between splits"), "split_cool_down", {n: str(n) for n in (0, 2, 3, 5, 10)}
+        )
+        self._add_choice(
+            tr("Rounds of tool calls"), "tool_rounds", {n: str(n) for n in (2, 4, 8, 16, 32)}
+        )
+        writers = {
+            None: tr("A local model, if one is strong enough"),
+            "none": tr("Central sentences, with no model"),
+        }
+        self._add_choice(
+            tr("Digests and summaries"),
+            "background_model",
+            writers | self._workspace.choices.chat_models(),
+        )
+        hint = tr(
+            "A provider chosen here gets your conversations in the background, "
+            "within the monthly cap."
+        )
+        self._form.addRow("", label(hint, "caption", wrap=True))
+        self._add_choice(
+            tr("Reflect when idle"), "reflect_when_idle", {True: tr("On"), False: tr("Off")}
+        )
+        self._prompt = text_box(tr("System prompt of new trees"))
+        self._prompt.setPlainText(self._preferences.system_prompt)
+        self._prompt.setMaximumHeight(80)
+        self._prompt.textChanged.connect(
+            lambda: self._save(system_prompt=self._prompt.toPlainText())
+        )
+        self._form.addRow(self._prompt.accessibleName(), self._prompt)
 
     def _add_choice(self, name: str, field: str, options: dict[Any, str]) -> None:
         current = getattr(self._preferences, field)

@@ -1,7 +1,7 @@
 """Subjects, and the recent, archived or trashed sessions."""
 
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QListWidgetItem
+from PySide6.QtWidgets import QComboBox, QFrame, QListWidgetItem, QMenu
 
 from stargrove import ChangeSet
 from stargrove_desktop.commands import Commands
@@ -39,6 +39,8 @@ class Sidebar(QFrame):
         self._subjects, self._sessions = plain_list(tr("Subjects")), plain_list(tr("Sessions"))
         self._sessions.setIconSize(QSize(12, 12))
         self._sessions.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._subjects.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._subjects.customContextMenuRequested.connect(self._show_subject_menu)
         self._shelf = QComboBox()
         self._shelf.setAccessibleName(tr("Which sessions"))
         for text, status in (
@@ -150,6 +152,18 @@ class Sidebar(QFrame):
     def _session_chosen(self) -> None:
         for item in self._sessions.selectedItems():
             self._selection.open(item.data(ID))
+
+    def _show_subject_menu(self, at: QPoint) -> None:
+        item = self._subjects.itemAt(at) or self._subjects.currentItem()
+        if item is not None and (subject := item.data(ID)):
+            self._selection.show_subject(subject)
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction(
+                tr("Standing instructions…"), lambda: self._commands.edit_instructions(subject)
+            )
+            menu.addAction(tr("Reflect on this subject"), lambda: self._commands.reflect(subject))
+            menu.popup(self._subjects.mapToGlobal(at))
 
     def _show_menu(self, at: QPoint) -> None:
         if item := self._sessions.itemAt(at) or self._sessions.currentItem():

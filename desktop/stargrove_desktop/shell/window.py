@@ -1,7 +1,16 @@
 """The main window. A new theme or language rebuilds its contents, which hold nothing of value."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QIcon,
+    QMouseEvent,
+)
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from stargrove import ChangeSet, Grove, UserError
@@ -18,7 +27,7 @@ class Window(QMainWindow):
     def __init__(self, grove: Grove, language: Language) -> None:
         super().__init__()
         self.workspace, self._language = Workspace(grove), language
-        self._commands = Commands(self.workspace, self)
+        self.commands = Commands(self.workspace, self)
         self._look: tuple[Theme, str | None] | None = None
         self._closed = False
         self.setWindowTitle("Stargrove")
@@ -28,6 +37,19 @@ class Window(QMainWindow):
         self.workspace.feed.changed.connect(self._follow)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         self._dress()
+        geometry, _, sizes = (grove.preferences.get().window_layout or "").partition(" ")
+        self.restoreGeometry(QByteArray.fromHex(geometry.encode()))
+        self.panes.splitter.restoreState(QByteArray.fromHex(sizes.encode()))
+        self.panes.where_was_i.greet()
+
+    def come_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.raise_()
+        self.activateWindow()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() in (Qt.MouseButton.BackButton, Qt.MouseButton.ForwardButton):
+            self.workspace.selection.go(forward=event.button() == Qt.MouseButton.ForwardButton)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -35,7 +57,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         urls = event.mimeData().urls()
-        self._commands.import_files([url.toLocalFile() for url in urls if url.isLocalFile()])
+        self.commands.files.import_files([url.toLocalFile() for url in urls if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed:
@@ -46,6 +68,13 @@ class Window(QMainWindow):
             event.ignore()
             return
         self._closed = True
+        states = self.saveGeometry(), self.panes.splitter.saveState()
+        layout = " ".join(bytes(state.data()).hex() for state in states)
+        self.workspace.background.write(
+            partial(self.workspace.grove.preferences.update, window_layout=layout)
+        )
+        if session_id := self.workspace.selection.session_id:
+            self.workspace.selection.left.emit(session_id)
         # Hidden first, so that losing the focus can still save a field.
         self.hide()
         self.workspace.close()
@@ -70,14 +99,17 @@ class Window(QMainWindow):
         before, self._look = self._look, (theme, preferences.language)
         if before == self._look:
             return
+        sizes = QByteArray()
         if before is not None:
             self.panes.conversation.inspector.save()
+            sizes = self.panes.splitter.saveState()
         self._language.use(preferences.language)
         apply_theme(theme)
-        self.panes: Panes = Panes(self.workspace, self._commands, theme)
+        self.panes: Panes = Panes(self.workspace, self.commands, theme)
         self.panes.settings_wanted.connect(self._open_settings)
+        self.panes.splitter.restoreState(sizes)
         self.setCentralWidget(self.panes)
-        self.setMenuBar(Menus(self.workspace, self._commands, self.panes))
+        self.setMenuBar(Menus(self.workspace, self.commands, self.panes))
         self.panes.show()
         self.panes.focus_sky()
         self.panes.focus_conversation()

@@ -17,11 +17,13 @@ Slot = tuple[Callable[[str, str], None], str]
 
 class Drafts(QObject):
     returned = Signal(str)  # a session whose text could not be sent
+    brings_changed = Signal(str)
 
     def __init__(self, grove: Grove, background: Background) -> None:
         super().__init__()
         self._sessions, self._background = grove.sessions, background
         self._drafts: dict[str, str] = {}
+        self._brings: dict[str, tuple[str, ...]] = {}
         self._unsaved: dict[Slot, str] = {}
         # Edits in progress, by session and message.
         self.edits: dict[tuple[str, str], str] = {}
@@ -33,23 +35,43 @@ class Drafts(QObject):
 
     def keep(self, session_id: str, text: str) -> None:
         self._drafts[session_id] = text
-        self._hold((self._sessions.save_draft, session_id), text)
+        self.hold((self._save_draft, session_id), text)
 
-    def system_prompt_of(self, session: Session) -> str:
-        slot = self._sessions.set_system_prompt, session.id
-        return self._unsaved.get(slot, session.system_prompt)
+    def brings(self, session_id: str) -> tuple[str, ...]:
+        if session_id not in self._brings:
+            self._brings[session_id] = self._sessions.get(session_id).draft_brings
+        return self._brings[session_id]
 
-    def keep_system_prompt(self, session_id: str, text: str) -> None:
-        self._hold((self._sessions.set_system_prompt, session_id), text)
+    def bring(self, session_id: str, wanted: str, brought: bool = True) -> None:
+        others = tuple(each for each in self.brings(session_id) if each != wanted)
+        self._brings[session_id] = (*others, wanted) if brought else others
+        self.keep(session_id, self.of(self._sessions.get(session_id)))
+        self.brings_changed.emit(session_id)
 
-    def hand_over(self, session_id: str, text: str) -> None:
-        """Before sending: the stored draft becomes exactly `text`, which sending then clears."""
+    def move(self, from_id: str, to_id: str) -> None:
+        if text := self._drafts.get(from_id):
+            self.keep(from_id, "")
+            self.keep(to_id, text)
+
+    def typed_in(self, slot: Slot, stored: str) -> str:
+        return self._unsaved.get(slot, stored)
+
+    def hand_over(self, session_id: str, text: str) -> tuple[str, ...]:
+        """Before sending: the stored draft becomes exactly `text`, which sending then clears.
+
+        Returns what it brings in.
+        """
+        brings, self._brings[session_id] = self.brings(session_id), ()
         self._drafts[session_id] = ""
-        self._unsaved.pop((self._sessions.save_draft, session_id), None)
-        save = partial(self._sessions.save_draft, session_id, text)
+        self._unsaved.pop((self._save_draft, session_id), None)
+        save = partial(self._sessions.save_draft, session_id, text, brings)
         self._background.write(save, on_error=lambda _: None)
+        self.brings_changed.emit(session_id)
+        return brings
 
-    def take_back(self, session_id: str, text: str) -> None:
+    def take_back(self, session_id: str, text: str, brings: tuple[str, ...] = ()) -> None:
+        for wanted in brings:
+            self.bring(session_id, wanted)
         typed_since = self._drafts.get(session_id)
         if typed_since is None:
             typed_since = self._sessions.get(session_id).draft
@@ -73,7 +95,10 @@ class Drafts(QObject):
         failures = [future.exception() for future in self.save()]
         return next((error for error in failures if isinstance(error, UserError)), None)
 
-    def _hold(self, slot: Slot, text: str) -> None:
+    def _save_draft(self, session_id: str, text: str) -> None:
+        self._sessions.save_draft(session_id, text, self._brings.get(session_id))
+
+    def hold(self, slot: Slot, text: str) -> None:
         self._unsaved[slot] = text
         if not self._timer.isActive():
             self._timer.start()

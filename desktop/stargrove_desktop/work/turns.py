@@ -5,11 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from stargrove import Cancelled, Delta, Grove, Progress, UserError
+from stargrove import Cancelled, Delta, Grove, Message, Progress, UserError
 from stargrove_desktop.work.background import Background
 from stargrove_desktop.work.drafts import Drafts
 from stargrove_desktop.work.feed import Feed
@@ -31,6 +30,7 @@ class Turns(QObject):
 
     state_changed = Signal(str)
     grew = Signal(str)
+    moved = Signal(str, str)  # a split took the answer from the first to the second
 
     def __init__(self, grove: Grove, background: Background, feed: Feed, drafts: Drafts) -> None:
         super().__init__()
@@ -44,8 +44,19 @@ class Turns(QObject):
         self._commit_timer.timeout.connect(feed.poll)
 
     def send(self, session_id: str, text: str) -> None:
-        self._drafts.hand_over(session_id, text)
-        self._start(session_id, partial(self._grove.chat.send, session_id, text), text)
+        brings = self._drafts.hand_over(session_id, text)
+        send = partial(self._grove.chat.send, session_id, text, bring=brings)
+        self._start(session_id, send, text, brings)
+
+    def note(self, session_id: str, text: str) -> None:
+        brings = self._drafts.hand_over(session_id, text)
+
+        def fail(error: UserError) -> None:
+            self._drafts.take_back(session_id, text, brings)
+            self._background.failed.emit(error)
+
+        note = partial(self._grove.chat.note, session_id, text, bring=brings)
+        self._background.write(note, on_error=fail)
 
     def edit(self, session_id: str, message_id: str, text: str) -> None:
         self._start(session_id, partial(self._grove.chat.edit, session_id, message_id, text), text)
@@ -91,12 +102,13 @@ class Turns(QObject):
     def _start(
         self,
         session_id: str,
-        call: Callable[..., object],
+        call: Callable[..., Message],
         typed: str = "",
+        brings: tuple[str, ...] = (),
     ) -> None:
         if session_id in self.running:
             if typed:
-                self._drafts.take_back(session_id, typed)
+                self._drafts.take_back(session_id, typed, brings)
             return
         self.read_ahead(None)
         turn = self.running[session_id] = Turn()
@@ -107,9 +119,9 @@ class Turns(QObject):
         earlier_writes = self._background.write(lambda: None)
         on_gui_thread = self._background.on_gui_thread
 
-        def work() -> None:
+        def work() -> Message:
             wait([earlier_writes])
-            call(
+            return call(
                 on_delta=on_gui_thread(partial(self._grow, session_id, turn)),
                 on_progress=on_gui_thread(partial(self._advance, session_id, turn)),
                 stop=turn.stop,
@@ -119,10 +131,13 @@ class Turns(QObject):
             if not isinstance(error, Cancelled):
                 self.errors[session_id] = error
 
-        def end(_future: Future[Any]) -> None:
+        def end(future: Future[Message]) -> None:
             del self.running[session_id]
-            if typed and not self._was_stored(session_id, tip_before):
-                self._drafts.take_back(session_id, typed)
+            answer = None if future.exception() else future.result()
+            if answer is not None and answer.session_id != session_id:
+                self.moved.emit(session_id, answer.session_id)
+            if typed and answer is None and not self._was_stored(session_id, tip_before):
+                self._drafts.take_back(session_id, typed, brings)
             self.state_changed.emit(session_id)
 
         self._background.run(work, on_error=fail).add_done_callback(on_gui_thread(end))

@@ -11,6 +11,10 @@
       <translation>文件(&amp;F)</translation>
     </message>
     <message>
+      <source>&amp;Map</source>
+      <translation>星图(&amp;M)</translation>
+    </message>
+    <message>
       <source>&amp;Session</source>
       <translation>会话(&amp;S)</translation>
     </message>
@@ -21,6 +25,22 @@
     <message>
       <source>, about {count} min</source>
       <translation>，约 {count} 分钟</translation>
+    </message>
+    <message>
+      <source>A digest holds at most {limit} characters; shorten it.</source>
+      <translation>概要最多 {limit} 个字符，请缩短。</translation>
+    </message>
+    <message>
+      <source>A fork starts clean or from a summary, not both; choose one.</source>
+      <translation>分叉只能从空白或从摘要开始，请选择其中一种。</translation>
+    </message>
+    <message>
+      <source>A link joins two sessions of one subject; choose those.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A local model, if one is strong enough</source>
+      <translation>本地模型（如果足够强）</translation>
     </message>
     <message>
       <source>A memory takes 1 to {limit} characters; reword it.</source>
@@ -35,12 +55,40 @@
       <translation>更精确的嵌入模型，速度也慢得多。</translation>
     </message>
     <message>
+      <source>A new branch: {title}</source>
+      <translation>新分支：{title}</translation>
+    </message>
+    <message>
+      <source>A new star</source>
+      <translation>一颗新星</translation>
+    </message>
+    <message>
+      <source>A new star starts from the conclusions of each, and links back to them.</source>
+      <translation>新星从各分支的结论开始，并连回每个分支。</translation>
+    </message>
+    <message>
+      <source>A new topic: {title}</source>
+      <translation>新话题：{title}</translation>
+    </message>
+    <message>
+      <source>A note for the next message</source>
+      <translation>给下一条消息的备注</translation>
+    </message>
+    <message>
+      <source>A profile is a named preset of prompt, model, skills and tools. Choose one when you fork with options.</source>
+      <translation>预设是一组有名字的提示、模型、技能和工具，可在“自定义分叉”时选用。</translation>
+    </message>
+    <message>
       <source>A provider</source>
       <translation>模型服务商</translation>
     </message>
     <message>
       <source>A provider chosen here gets the text that you store and search for.</source>
       <translation>在这里选用服务商，它就会收到你保存和搜索的文字。</translation>
+    </message>
+    <message>
+      <source>A provider chosen here gets your conversations in the background, within the monthly cap.</source>
+      <translation>在此选择的服务商会在后台收到你的对话，用量不超过每月上限。</translation>
     </message>
     <message>
       <source>A provider's name takes letters, digits, dots and dashes, and cannot be another service's; choose another.</source>
@@ -51,12 +99,56 @@
       <translation>服务商的模型…</translation>
     </message>
     <message>
+      <source>A scope holds at most {limit} characters; shorten it.</source>
+      <translation>范围最多 {limit} 个字符，请缩短。</translation>
+    </message>
+    <message>
+      <source>A session cannot bring in itself; choose another star.</source>
+      <translation>会话不能引用自己，请选择另一颗星。</translation>
+    </message>
+    <message>
+      <source>A skill is a folder with a SKILL.md. A model loads one when it needs it, or you bring one in with @.</source>
+      <translation>技能是含有 SKILL.md 的文件夹。模型需要时会自行加载，你也可以用 @ 引用。</translation>
+    </message>
+    <message>
+      <source>A star, a skill, or words from a message or document</source>
+      <translation>星、技能，或消息与文档中的词语</translation>
+    </message>
+    <message>
+      <source>A summary of it</source>
+      <translation>历史的摘要</translation>
+    </message>
+    <message>
       <source>A tiny English model for trying things out. It makes many mistakes.</source>
       <translation>仅供试用的微型英文模型，经常出错。</translation>
     </message>
     <message>
       <source>A title holds at most {limit} characters; shorten it.</source>
       <translation>标题最多 {limit} 个字符；请缩短。</translation>
+    </message>
+    <message>
+      <source>A tool cannot be named {name}; use up to 64 letters, digits, _ and -.</source>
+      <translation>工具不能命名为 {name}，请使用至多 64 个字母、数字、_ 和 -。</translation>
+    </message>
+    <message>
+      <source>About</source>
+      <translation>内容</translation>
+    </message>
+    <message>
+      <source>Accept</source>
+      <translation>接受</translation>
+    </message>
+    <message>
+      <source>Accept the split</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Add</source>
+      <translation>添加</translation>
+    </message>
+    <message>
+      <source>Add a folder…</source>
+      <translation>添加文件夹…</translation>
     </message>
     <message>
       <source>Add the embedder too? It compares texts by meaning, on this computer.</source>
@@ -69,6 +161,14 @@
     <message>
       <source>Add…</source>
       <translation>添加…</translation>
+    </message>
+    <message>
+      <source>After the inherited one</source>
+      <translation>在继承的提示之后</translation>
+    </message>
+    <message>
+      <source>All</source>
+      <translation>全部</translation>
     </message>
     <message>
       <source>All files (*)</source>
@@ -103,6 +203,10 @@
       <translation>记录的数据必须是普通的 JSON；请修改。</translation>
     </message>
     <message>
+      <source>An insight takes 1 to {limit} characters; reword it.</source>
+      <translation>心得需要 1 到 {limit} 个字符，请改写。</translation>
+    </message>
+    <message>
       <source>An older Stargrove is using {path}, which needs an upgrade; close it and try again.</source>
       <translation>旧版 Stargrove 正在使用需要升级的 {path}；请关闭它后重试。</translation>
     </message>
@@ -113,6 +217,14 @@
     <message>
       <source>Answer length (tokens)</source>
       <translation>回答长度（词元）</translation>
+    </message>
+    <message>
+      <source>Answered</source>
+      <translation>已回答</translation>
+    </message>
+    <message>
+      <source>Answers</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Any OpenAI-compatible server</source>
@@ -131,16 +243,84 @@
       <translation>已归档</translation>
     </message>
     <message>
+      <source>As inherited</source>
+      <translation>沿用继承的</translation>
+    </message>
+    <message>
+      <source>Ask</source>
+      <translation>询问</translation>
+    </message>
+    <message>
+      <source>Ask anything. Drop a file here to attach it, or type @ to bring in another star. When a side question comes up, fork and give it room.</source>
+      <translation>想问什么都可以。把文件拖到这里即可附加，输入 @ 可引用另一颗星。冒出题外话时，分叉给它留出空间。</translation>
+    </message>
+    <message>
+      <source>Ask several models</source>
+      <translation>询问多个模型</translation>
+    </message>
+    <message>
+      <source>Ask several models…</source>
+      <translation>询问多个模型…</translation>
+    </message>
+    <message>
+      <source>At most {limit} things can be brought in at once; choose fewer.</source>
+      <translation>一次最多引用 {limit} 项，请少选一些。</translation>
+    </message>
+    <message>
+      <source>Attach files</source>
+      <translation>附加文件</translation>
+    </message>
+    <message>
+      <source>Attach files…</source>
+      <translation>附加文件…</translation>
+    </message>
+    <message>
+      <source>Automatically</source>
+      <translation>自动</translation>
+    </message>
+    <message>
+      <source>Back</source>
+      <translation>后退</translation>
+    </message>
+    <message>
       <source>Background work has reached this month's cap for remote models; raise the cap, or choose a local model.</source>
       <translation>后台工作已达到本月的远程模型用量上限；请调高上限，或改用本地模型。</translation>
+    </message>
+    <message>
+      <source>Before it</source>
+      <translation>在它之前</translation>
+    </message>
+    <message>
+      <source>Being answered</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Bookmark</source>
+      <translation>加书签</translation>
+    </message>
+    <message>
+      <source>Bookmarks</source>
+      <translation>书签</translation>
     </message>
     <message>
       <source>Branch cache on disk</source>
       <translation>磁盘上的分支缓存</translation>
     </message>
     <message>
+      <source>Bring in</source>
+      <translation>引用</translation>
+    </message>
+    <message>
+      <source>Bring it in?</source>
+      <translation>引用过来？</translation>
+    </message>
+    <message>
       <source>Cancel</source>
       <translation>取消</translation>
+    </message>
+    <message>
+      <source>Central sentences, with no model</source>
+      <translation>核心句子（不用模型）</translation>
     </message>
     <message>
       <source>Change</source>
@@ -163,8 +343,36 @@
       <translation>请选择模型，或输入模型名称。</translation>
     </message>
     <message>
+      <source>Choose a skill's folder</source>
+      <translation>选择技能的文件夹</translation>
+    </message>
+    <message>
+      <source>Choose from 1 to {limit} models.</source>
+      <translation>请选择 1 到 {limit} 个模型。</translation>
+    </message>
+    <message>
       <source>Close</source>
       <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Close to this, in {title}: {text}</source>
+      <translation>“{title}”中有相近内容：{text}</translation>
+    </message>
+    <message>
+      <source>Command palette</source>
+      <translation>命令面板</translation>
+    </message>
+    <message>
+      <source>Compare</source>
+      <translation>对比</translation>
+    </message>
+    <message>
+      <source>Compare with…</source>
+      <translation>对比…</translation>
+    </message>
+    <message>
+      <source>Concluded</source>
+      <translation>结论</translation>
     </message>
     <message>
       <source>Connect a provider…</source>
@@ -183,8 +391,16 @@
       <translation>上下文长度（词元）</translation>
     </message>
     <message>
+      <source>Context used</source>
+      <translation>已用上下文</translation>
+    </message>
+    <message>
       <source>Continue</source>
       <translation>继续</translation>
+    </message>
+    <message>
+      <source>Contradicts</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Conversation</source>
@@ -195,8 +411,20 @@
       <translation>正在转换…</translation>
     </message>
     <message>
+      <source>Copied as Markdown.</source>
+      <translation>已复制为 Markdown。</translation>
+    </message>
+    <message>
       <source>Copy</source>
       <translation>复制</translation>
+    </message>
+    <message>
+      <source>Copy as Markdown</source>
+      <translation>复制为 Markdown</translation>
+    </message>
+    <message>
+      <source>Create a child session</source>
+      <translation>创建子会话</translation>
     </message>
     <message>
       <source>Dark</source>
@@ -211,6 +439,10 @@
       <translation>默认</translation>
     </message>
     <message>
+      <source>Delete</source>
+      <translation>删除</translation>
+    </message>
+    <message>
       <source>Delete {title} from this computer?</source>
       <translation>要从这台电脑删除 {title} 吗？</translation>
     </message>
@@ -219,8 +451,32 @@
       <translation>删除…</translation>
     </message>
     <message>
+      <source>Digest</source>
+      <translation>概要</translation>
+    </message>
+    <message>
+      <source>Digest written</source>
+      <translation>已写概要</translation>
+    </message>
+    <message>
+      <source>Digests and summaries</source>
+      <translation>概要与摘要</translation>
+    </message>
+    <message>
+      <source>Discard mine</source>
+      <translation>放弃我的修改</translation>
+    </message>
+    <message>
       <source>Dismiss</source>
       <translation>关闭提示</translation>
+    </message>
+    <message>
+      <source>Dismiss the split</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Dismiss this line</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Document</source>
@@ -259,6 +515,14 @@
       <translation>从一颗星拖到空白的天空，即可分叉。</translation>
     </message>
     <message>
+      <source>Each answers in a branch of its own.</source>
+      <translation>每个模型在各自的分支里回答。</translation>
+    </message>
+    <message>
+      <source>Earlier match</source>
+      <translation>上一处</translation>
+    </message>
+    <message>
       <source>Edit</source>
       <translation>编辑</translation>
     </message>
@@ -295,8 +559,16 @@
       <translation>支持中英文。较新，不如其他模型成熟。</translation>
     </message>
     <message>
+      <source>Events</source>
+      <translation>事件</translation>
+    </message>
+    <message>
       <source>Every conversation becomes a star here.</source>
       <translation>每段对话都会在这里成为一颗星。</translation>
+    </message>
+    <message>
+      <source>Every session of {subject} gets these before its own prompt.</source>
+      <translation>{subject} 的每个会话都会在自己的提示之前收到这些指示。</translation>
     </message>
     <message>
       <source>Everything</source>
@@ -319,6 +591,10 @@
       <translation>筛选</translation>
     </message>
     <message>
+      <source>Find in the conversation</source>
+      <translation>在对话中查找</translation>
+    </message>
+    <message>
       <source>Find my models…</source>
       <translation>查找我的模型…</translation>
     </message>
@@ -335,20 +611,44 @@
       <translation>分叉</translation>
     </message>
     <message>
+      <source>Fork from a summary</source>
+      <translation>从摘要分叉</translation>
+    </message>
+    <message>
       <source>Fork from here</source>
       <translation>从这里分叉</translation>
+    </message>
+    <message>
+      <source>Fork from here: click, or drag onto the map</source>
+      <translation>从这里分叉：点击，或拖到星图上</translation>
+    </message>
+    <message>
+      <source>Fork with options…</source>
+      <translation>自定义分叉…</translation>
     </message>
     <message>
       <source>Fork without history</source>
       <translation>分叉（不带历史）</translation>
     </message>
     <message>
+      <source>Forward</source>
+      <translation>前进</translation>
+    </message>
+    <message>
       <source>From other programs</source>
       <translation>来自其他程序</translation>
     </message>
     <message>
+      <source>Full</source>
+      <translation>完整</translation>
+    </message>
+    <message>
       <source>GGUF models (*.gguf)</source>
       <translation>GGUF 模型 (*.gguf)</translation>
+    </message>
+    <message>
+      <source>General</source>
+      <translation>通用</translation>
     </message>
     <message>
       <source>Get a model…</source>
@@ -361,6 +661,10 @@
     <message>
       <source>Get the starter ({size})</source>
       <translation>获取入门模型（{size}）</translation>
+    </message>
+    <message>
+      <source>Give it a star</source>
+      <translation>单独成星</translation>
     </message>
     <message>
       <source>Go ahead</source>
@@ -379,8 +683,16 @@
       <translation>转到侧栏</translation>
     </message>
     <message>
+      <source>Goes with your next message: {text}</source>
+      <translation>随下一条消息发送：{text}</translation>
+    </message>
+    <message>
       <source>History</source>
       <translation>历史</translation>
+    </message>
+    <message>
+      <source>If the model knows how</source>
+      <translation>模型支持时启用</translation>
     </message>
     <message>
       <source>Import ChatGPT's conversations.json</source>
@@ -397,6 +709,14 @@
     <message>
       <source>Importing…</source>
       <translation>正在导入…</translation>
+    </message>
+    <message>
+      <source>In its place</source>
+      <translation>替换它</translation>
+    </message>
+    <message>
+      <source>Inbox</source>
+      <translation>收件箱</translation>
     </message>
     <message>
       <source>Indexing has reached this month's cap for providers.</source>
@@ -423,6 +743,30 @@
       <translation>正在索引…</translation>
     </message>
     <message>
+      <source>Insight</source>
+      <translation>心得</translation>
+    </message>
+    <message>
+      <source>Insight arrived</source>
+      <translation>收到心得</translation>
+    </message>
+    <message>
+      <source>Insight proposed</source>
+      <translation>提议心得</translation>
+    </message>
+    <message>
+      <source>Insight sent</source>
+      <translation>已发送心得</translation>
+    </message>
+    <message>
+      <source>Insight waiting</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Inspector</source>
+      <translation>检查器</translation>
+    </message>
+    <message>
       <source>Installed</source>
       <translation>已安装</translation>
     </message>
@@ -431,12 +775,24 @@
       <translation>每一轮都会发给模型的指令</translation>
     </message>
     <message>
+      <source>It is noted in {path}, without any of your words.</source>
+      <translation>已记录在 {path}，其中不含你的任何文字。</translation>
+    </message>
+    <message>
+      <source>It is written when the session goes quiet.</source>
+      <translation>会话安静下来后会自动写出。</translation>
+    </message>
+    <message>
       <source>It will not be recalled again. Memory can bring it back.</source>
       <translation>以后不会再回忆这条。可以在“记忆”中恢复。</translation>
     </message>
     <message>
       <source>Its name, such as openai/text-embedding-3-small</source>
       <translation>模型名称，例如 openai/text-embedding-3-small</translation>
+    </message>
+    <message>
+      <source>Its prompt goes</source>
+      <translation>提示的位置</translation>
     </message>
     <message>
       <source>Key</source>
@@ -455,12 +811,40 @@
       <translation>语言</translation>
     </message>
     <message>
+      <source>Later match</source>
+      <translation>下一处</translation>
+    </message>
+    <message>
       <source>Leave empty to keep the key</source>
       <translation>留空则保留原密钥</translation>
     </message>
     <message>
+      <source>Leave it out</source>
+      <translation>不让模型看到</translation>
+    </message>
+    <message>
+      <source>Left</source>
+      <translation>左侧</translation>
+    </message>
+    <message>
+      <source>Left branch</source>
+      <translation>左侧分支</translation>
+    </message>
+    <message>
+      <source>Left out: the model does not see this</source>
+      <translation>已排除：模型看不到这条</translation>
+    </message>
+    <message>
+      <source>Legend</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Light</source>
       <translation>浅色</translation>
+    </message>
+    <message>
+      <source>Linked</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Loading the model…</source>
@@ -499,12 +883,40 @@
       <translation>合并</translation>
     </message>
     <message>
+      <source>Merge these two</source>
+      <translation>合并这两个</translation>
+    </message>
+    <message>
+      <source>Merge with</source>
+      <translation>合并对象</translation>
+    </message>
+    <message>
+      <source>Merge with…</source>
+      <translation>合并…</translation>
+    </message>
+    <message>
+      <source>Merged from {title}</source>
+      <translation>合并自“{title}”</translation>
+    </message>
+    <message>
+      <source>Merged into</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Merging takes 2 to {limit} sessions of one subject; choose those.</source>
+      <translation>合并需要同一主题下的 2 到 {limit} 个会话，请重新选择。</translation>
+    </message>
+    <message>
       <source>Merging takes two or more memories of one subject; choose those.</source>
       <translation>合并需要同一主题下的两条或更多记忆；请重新选择。</translation>
     </message>
     <message>
       <source>Message</source>
       <translation>消息</translation>
+    </message>
+    <message>
+      <source>Messages that a summary stood for: {count}</source>
+      <translation>由摘要代替的消息：{count} 条</translation>
     </message>
     <message>
       <source>Messages that did not fit the context: {count}</source>
@@ -531,8 +943,16 @@
       <translation>更多</translation>
     </message>
     <message>
+      <source>More for this message</source>
+      <translation>这条消息的更多操作</translation>
+    </message>
+    <message>
       <source>More models…</source>
       <translation>更多模型…</translation>
+    </message>
+    <message>
+      <source>Motion</source>
+      <translation>动画</translation>
     </message>
     <message>
       <source>Move</source>
@@ -563,6 +983,14 @@
       <translation>新分叉</translation>
     </message>
     <message>
+      <source>New insight</source>
+      <translation>新心得</translation>
+    </message>
+    <message>
+      <source>New profile</source>
+      <translation>新建预设</translation>
+    </message>
+    <message>
       <source>New subject</source>
       <translation>新主题</translation>
     </message>
@@ -571,8 +999,28 @@
       <translation>新主题…</translation>
     </message>
     <message>
+      <source>New…</source>
+      <translation>新建…</translation>
+    </message>
+    <message>
       <source>Next alternative</source>
       <translation>下一个备选</translation>
+    </message>
+    <message>
+      <source>Next turn</source>
+      <translation>下一轮</translation>
+    </message>
+    <message>
+      <source>No match</source>
+      <translation>无匹配</translation>
+    </message>
+    <message>
+      <source>No model has been asked in this session yet.</source>
+      <translation>这个会话还没有询问过模型。</translation>
+    </message>
+    <message>
+      <source>No new relations were found.</source>
+      <translation>没有发现新的关联。</translation>
     </message>
     <message>
       <source>No, thanks</source>
@@ -583,12 +1031,28 @@
       <translation>无</translation>
     </message>
     <message>
+      <source>Not before turn</source>
+      <translation>最早在第几轮</translation>
+    </message>
+    <message>
+      <source>Nothing</source>
+      <translation>空白</translation>
+    </message>
+    <message>
       <source>Nothing comes before this answer; send a message instead.</source>
       <translation>这条回答之前没有任何消息；请直接发送消息。</translation>
     </message>
     <message>
+      <source>Nothing has been said here since.</source>
+      <translation>此后这里没有新内容。</translation>
+    </message>
+    <message>
       <source>Nothing has been said in this session yet; send a message first.</source>
       <translation>这个会话还没有内容；请先发送一条消息。</translation>
+    </message>
+    <message>
+      <source>Nothing has been said in {title} yet; talk there first.</source>
+      <translation>“{title}”里还没有内容，请先在那里对话。</translation>
     </message>
     <message>
       <source>Nothing was found.</source>
@@ -615,6 +1079,10 @@
       <translation>只有在本会话中编辑或重试产生的备选才能成为星；请改为从这条消息分叉。</translation>
     </message>
     <message>
+      <source>Only those checked</source>
+      <translation>仅勾选的</translation>
+    </message>
+    <message>
       <source>Only web and mail links can be opened.
 
 {url}</source>
@@ -625,6 +1093,10 @@
     <message>
       <source>Only your own messages can be edited; retry the answer instead.</source>
       <translation>只能编辑你自己的消息；请改为重试这条回答。</translation>
+    </message>
+    <message>
+      <source>Open</source>
+      <translation>打开</translation>
     </message>
     <message>
       <source>Open the models folder</source>
@@ -655,6 +1127,10 @@
       <translation>其他对话树</translation>
     </message>
     <message>
+      <source>Overlaps</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Parts: {parts}, tokens: {tokens}</source>
       <translation>共 {parts} 部分，{tokens} 个词元</translation>
     </message>
@@ -671,6 +1147,10 @@
       <translation>最近一年</translation>
     </message>
     <message>
+      <source>Pasted picture</source>
+      <translation>粘贴的图片</translation>
+    </message>
+    <message>
       <source>Pause</source>
       <translation>暂停</translation>
     </message>
@@ -683,6 +1163,10 @@
       <translation>置顶或取消置顶</translation>
     </message>
     <message>
+      <source>Plant the example forest</source>
+      <translation>种下示例森林</translation>
+    </message>
+    <message>
       <source>Preference</source>
       <translation>偏好</translation>
     </message>
@@ -691,8 +1175,28 @@
       <translation>上一个备选</translation>
     </message>
     <message>
+      <source>Previous turn</source>
+      <translation>上一轮</translation>
+    </message>
+    <message>
       <source>Procedure</source>
       <translation>做法</translation>
+    </message>
+    <message>
+      <source>Profile</source>
+      <translation>预设</translation>
+    </message>
+    <message>
+      <source>Profiles</source>
+      <translation>预设</translation>
+    </message>
+    <message>
+      <source>Profiles and skills</source>
+      <translation>预设与技能</translation>
+    </message>
+    <message>
+      <source>Profiles and skills…</source>
+      <translation>预设与技能…</translation>
     </message>
     <message>
       <source>Prompt</source>
@@ -703,8 +1207,20 @@
       <translation>提示共 {count} 个词元，其中 {cached} 个来自缓存</translation>
     </message>
     <message>
+      <source>Proposed split</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Proposed: {text}</source>
+      <translation>提议：{text}</translation>
+    </message>
+    <message>
       <source>Providers</source>
       <translation>服务商</translation>
+    </message>
+    <message>
+      <source>Question</source>
+      <translation>问题</translation>
     </message>
     <message>
       <source>Quickest</source>
@@ -717,6 +1233,10 @@
     <message>
       <source>Quit anyway, and lose the unsent text?</source>
       <translation>仍要退出并丢弃未发送的文字吗？</translation>
+    </message>
+    <message>
+      <source>Read</source>
+      <translation>阅读</translation>
     </message>
     <message>
       <source>Reading the conversation…</source>
@@ -759,6 +1279,30 @@
       <translation>重做：{action}</translation>
     </message>
     <message>
+      <source>Reduced</source>
+      <translation>减弱</translation>
+    </message>
+    <message>
+      <source>Reflect on this subject</source>
+      <translation>梳理这个主题</translation>
+    </message>
+    <message>
+      <source>Reflect when idle</source>
+      <translation>空闲时梳理</translation>
+    </message>
+    <message>
+      <source>Reflected</source>
+      <translation>已梳理</translation>
+    </message>
+    <message>
+      <source>Reflecting…</source>
+      <translation>正在梳理…</translation>
+    </message>
+    <message>
+      <source>Relations drawn: {relations}. Insights proposed: {insights}.</source>
+      <translation>画出 {relations} 条关联，提议 {insights} 条心得。</translation>
+    </message>
+    <message>
       <source>Release to fork</source>
       <translation>松开即可分叉</translation>
     </message>
@@ -769,6 +1313,10 @@
     <message>
       <source>Remove</source>
       <translation>移除</translation>
+    </message>
+    <message>
+      <source>Remove the bookmark</source>
+      <translation>移除书签</translation>
     </message>
     <message>
       <source>Rename</source>
@@ -811,6 +1359,18 @@
       <translation>换个模型重试</translation>
     </message>
     <message>
+      <source>Right</source>
+      <translation>右侧</translation>
+    </message>
+    <message>
+      <source>Right branch</source>
+      <translation>右侧分支</translation>
+    </message>
+    <message>
+      <source>Rounds of tool calls</source>
+      <translation>工具调用轮数</translation>
+    </message>
+    <message>
       <source>Rules, with no model</source>
       <translation>按规则整理，不用模型</translation>
     </message>
@@ -819,12 +1379,36 @@
       <translation>跟随系统</translation>
     </message>
     <message>
+      <source>Save</source>
+      <translation>保存</translation>
+    </message>
+    <message>
       <source>Save and test</source>
       <translation>保存并测试</translation>
     </message>
     <message>
-      <source>Say something…</source>
-      <translation>说点什么…</translation>
+      <source>Save as Markdown</source>
+      <translation>保存为 Markdown</translation>
+    </message>
+    <message>
+      <source>Save as Markdown…</source>
+      <translation>保存为 Markdown…</translation>
+    </message>
+    <message>
+      <source>Saved.</source>
+      <translation>已保存。</translation>
+    </message>
+    <message>
+      <source>Say something, or type @ to bring something in…</source>
+      <translation>说点什么，或输入 @ 引用内容…</translation>
+    </message>
+    <message>
+      <source>Scope</source>
+      <translation>范围</translation>
+    </message>
+    <message>
+      <source>Scope, summary or reference</source>
+      <translation>范围、摘要或引用</translation>
     </message>
     <message>
       <source>Search</source>
@@ -835,16 +1419,32 @@
       <translation>搜索说过的一切</translation>
     </message>
     <message>
+      <source>Search memory</source>
+      <translation>搜索记忆</translation>
+    </message>
+    <message>
+      <source>See an example</source>
+      <translation>看看示例</translation>
+    </message>
+    <message>
       <source>Send</source>
       <translation>发送</translation>
     </message>
     <message>
-      <source>Service</source>
-      <translation>服务</translation>
+      <source>Send as an insight</source>
+      <translation>作为心得发送</translation>
     </message>
     <message>
-      <source>Session settings</source>
-      <translation>会话设置</translation>
+      <source>Send the conclusion to the parent</source>
+      <translation>把结论送回上级</translation>
+    </message>
+    <message>
+      <source>Sent. The parent's next message will carry it.</source>
+      <translation>已送出，上级会话的下一条消息会带上它。</translation>
+    </message>
+    <message>
+      <source>Service</source>
+      <translation>服务</translation>
     </message>
     <message>
       <source>Sessions</source>
@@ -863,8 +1463,20 @@
       <translation>查看</translation>
     </message>
     <message>
+      <source>Show it to the model again</source>
+      <translation>重新让模型看到</translation>
+    </message>
+    <message>
       <source>Show or hide the sidebar</source>
       <translation>显示或隐藏侧栏</translation>
+    </message>
+    <message>
+      <source>Skill</source>
+      <translation>技能</translation>
+    </message>
+    <message>
+      <source>Skills</source>
+      <translation>技能</translation>
     </message>
     <message>
       <source>Skipped as blank: {blank}, as unreadable: {failed}.</source>
@@ -883,6 +1495,30 @@
       <translation>来源</translation>
     </message>
     <message>
+      <source>Split</source>
+      <translation>拆分</translation>
+    </message>
+    <message>
+      <source>Split off side questions</source>
+      <translation>拆分题外话</translation>
+    </message>
+    <message>
+      <source>Split proposed</source>
+      <translation>提议拆分</translation>
+    </message>
+    <message>
+      <source>Standing instructions</source>
+      <translation>常设指示</translation>
+    </message>
+    <message>
+      <source>Standing instructions…</source>
+      <translation>常设指示…</translation>
+    </message>
+    <message>
+      <source>Star</source>
+      <translation>星</translation>
+    </message>
+    <message>
       <source>Star map</source>
       <translation>星图</translation>
     </message>
@@ -899,8 +1535,28 @@
       <translation>入门模型</translation>
     </message>
     <message>
+      <source>Starts from a summary</source>
+      <translation>从摘要开始</translation>
+    </message>
+    <message>
+      <source>Starts with</source>
+      <translation>起始内容</translation>
+    </message>
+    <message>
+      <source>Step through the turns…</source>
+      <translation>逐轮查看…</translation>
+    </message>
+    <message>
+      <source>Still open</source>
+      <translation>待解决</translation>
+    </message>
+    <message>
       <source>Stop</source>
       <translation>停止</translation>
+    </message>
+    <message>
+      <source>Stop finding</source>
+      <translation>结束查找</translation>
     </message>
     <message>
       <source>Subject</source>
@@ -915,12 +1571,28 @@
       <translation>摘要</translation>
     </message>
     <message>
+      <source>Summary written</source>
+      <translation>已写摘要</translation>
+    </message>
+    <message>
       <source>System prompt</source>
       <translation>系统提示</translation>
     </message>
     <message>
+      <source>System prompt of new trees</source>
+      <translation>新对话树的系统提示</translation>
+    </message>
+    <message>
+      <source>Taken from its first message</source>
+      <translation>取自第一条消息</translation>
+    </message>
+    <message>
       <source>Temperature</source>
       <translation>温度</translation>
+    </message>
+    <message>
+      <source>That answer is still being written; wait for it to end.</source>
+      <translation>那条回答还在生成，请等它结束。</translation>
     </message>
     <message>
       <source>That is not a web address; give one that starts with http:// or https://.</source>
@@ -943,12 +1615,24 @@
       <translation>不能使用这个名称；请输入 1 到 {limit} 个可见字符。</translation>
     </message>
     <message>
+      <source>That question is left out; put it back to have it answered.</source>
+      <translation>那个问题已被排除，请先恢复它再回答。</translation>
+    </message>
+    <message>
+      <source>That split is no longer proposed; fork the session instead.</source>
+      <translation>这个拆分提议已失效，请改用分叉。</translation>
+    </message>
+    <message>
       <source>That text is longer than {limit} characters; split it into parts.</source>
       <translation>文本超过 {limit} 个字符；请分成几部分。</translation>
     </message>
     <message>
       <source>That text is not valid Unicode; retype it and try again.</source>
       <translation>文本不是有效的 Unicode；请重新输入后再试。</translation>
+    </message>
+    <message>
+      <source>That was a new topic, so it has a star of its own. Undo takes it back.</source>
+      <translation>这是个新话题，已单独成星。撤销即可还原。</translation>
     </message>
     <message>
       <source>The answer reached its length limit.</source>
@@ -987,8 +1671,16 @@
       <translation>嵌入模型的向量维度变了；请换一个嵌入模型。</translation>
     </message>
     <message>
+      <source>The episode {id} is not an attached file; check the id.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The import stopped unexpectedly; run it again, and it will add what is missing.</source>
       <translation>导入意外中止；再导入一次即可补上缺少的内容。</translation>
+    </message>
+    <message>
+      <source>The inbox is empty. An insight is a note that rides on your next message: from another branch, from reflecting, or from you.</source>
+      <translation>收件箱是空的。心得是随下一条消息发送的备注，可以来自其他分支、梳理的结果或你自己。</translation>
     </message>
     <message>
       <source>The key that signed this receipt is not on this computer.</source>
@@ -1027,16 +1719,36 @@
       <translation>回执 {id} 已损坏；请恢复备份后再查看。</translation>
     </message>
     <message>
+      <source>The session's most central sentences.</source>
+      <translation>取自会话中最核心的句子。</translation>
+    </message>
+    <message>
       <source>The signature is valid, and no receipt of this subject is altered or missing.</source>
       <translation>签名有效，且这个主题的回执没有被改动或缺失。</translation>
+    </message>
+    <message>
+      <source>The skill has no file {name}; use one that it lists.</source>
+      <translation>这个技能没有文件 {name}，请使用它列出的文件。</translation>
     </message>
     <message>
       <source>The sky is clear</source>
       <translation>星空还是一片空白</translation>
     </message>
     <message>
+      <source>The top of {file} is not valid YAML; put quotes around any value with a colon in it.</source>
+      <translation>{file} 的开头不是有效的 YAML，请给含冒号的值加上引号。</translation>
+    </message>
+    <message>
+      <source>The whole history</source>
+      <translation>全部历史</translation>
+    </message>
+    <message>
       <source>Theme</source>
       <translation>外观</translation>
+    </message>
+    <message>
+      <source>There are no bookmarks yet. Choose ⋯ under a message to make one.</source>
+      <translation>还没有书签。点击消息下方的 ⋯ 即可添加。</translation>
     </message>
     <message>
       <source>There are no models yet</source>
@@ -1049,6 +1761,10 @@
     <message>
       <source>There is no episode {id}; check the id.</source>
       <translation>没有记录 {id}；请检查编号。</translation>
+    </message>
+    <message>
+      <source>There is no insight {id} in an inbox; it may have been sent.</source>
+      <translation>收件箱里没有心得 {id}，它可能已经发送。</translation>
     </message>
     <message>
       <source>There is no key for {provider}; enter one under Providers, or set {variable}.</source>
@@ -1079,12 +1795,24 @@
       <translation>没有模型 {name}；请给出本地模型的名称，或“服务商/模型”。</translation>
     </message>
     <message>
+      <source>There is no other session to send this to; choose one.</source>
+      <translation>没有可以接收的其他会话，请选择一个。</translation>
+    </message>
+    <message>
+      <source>There is no profile {name}; check the list of them.</source>
+      <translation>没有名为 {name} 的预设，请查看预设列表。</translation>
+    </message>
+    <message>
       <source>There is no provider {name}; check the list of them.</source>
       <translation>没有服务商 {name}；请查看服务商列表。</translation>
     </message>
     <message>
       <source>There is no receipt {id}; check the id.</source>
       <translation>没有回执 {id}；请检查编号。</translation>
+    </message>
+    <message>
+      <source>There is no relation {id}; check the id.</source>
+      <translation>没有关联 {id}，请检查编号。</translation>
     </message>
     <message>
       <source>There is no service {name}; choose one of {names}.</source>
@@ -1095,6 +1823,14 @@
       <translation>没有会话 {id}；请在会话列表中核对编号。</translation>
     </message>
     <message>
+      <source>There is no skill {name}; check the list of them.</source>
+      <translation>没有名为 {name} 的技能，请查看技能列表。</translation>
+    </message>
+    <message>
+      <source>There is no star, message or document {id}; check the id.</source>
+      <translation>没有编号为 {id} 的星、消息或文档，请检查编号。</translation>
+    </message>
+    <message>
       <source>There is no subject {name}; check the list of them.</source>
       <translation>没有主题 {name}；请查看主题列表。</translation>
     </message>
@@ -1103,8 +1839,20 @@
       <translation>没有可导入的新内容。</translation>
     </message>
     <message>
+      <source>They part after: {text}</source>
+      <translation>分叉点：{text}</translation>
+    </message>
+    <message>
+      <source>They share no message.</source>
+      <translation>两者没有共同的消息。</translation>
+    </message>
+    <message>
       <source>Thinking</source>
       <translation>深度思考</translation>
+    </message>
+    <message>
+      <source>Thinking along</source>
+      <translation>一起思考</translation>
     </message>
     <message>
       <source>Thinking…</source>
@@ -1163,6 +1911,10 @@
       <translation>这个会话还在回答中；请等待回答结束，或将其停止。</translation>
     </message>
     <message>
+      <source>This session's model belongs to another program; choose another.</source>
+      <translation>这个会话的模型属于另一个程序，请另选模型。</translation>
+    </message>
+    <message>
       <source>Timeline</source>
       <translation>时间线</translation>
     </message>
@@ -1187,12 +1939,60 @@
       <translation>每月发给服务商的词元上限</translation>
     </message>
     <message>
+      <source>Tokens in the context, and what this session has cost</source>
+      <translation>上下文中的词元数，以及这个会话的费用</translation>
+    </message>
+    <message>
       <source>Too big here; download anyway</source>
       <translation>本机内存不足，仍要下载</translation>
     </message>
     <message>
+      <source>Tool call</source>
+      <translation>工具调用</translation>
+    </message>
+    <message>
+      <source>Tool result</source>
+      <translation>工具结果</translation>
+    </message>
+    <message>
+      <source>Tools</source>
+      <translation>工具</translation>
+    </message>
+    <message>
       <source>Trash</source>
       <translation>回收站</translation>
+    </message>
+    <message>
+      <source>Turn failed</source>
+      <translation>本轮失败</translation>
+    </message>
+    <message>
+      <source>Turn started</source>
+      <translation>本轮开始</translation>
+    </message>
+    <message>
+      <source>Turn stopped</source>
+      <translation>本轮已停止</translation>
+    </message>
+    <message>
+      <source>Turn {number} of {count}</source>
+      <translation>第 {number} 轮，共 {count} 轮</translation>
+    </message>
+    <message>
+      <source>Turns between splits</source>
+      <translation>两次拆分间隔的轮数</translation>
+    </message>
+    <message>
+      <source>Two tools have the same name; rename one.</source>
+      <translation>有两个工具同名，请重命名其中一个。</translation>
+    </message>
+    <message>
+      <source>Type a command or a session's title</source>
+      <translation>输入命令或会话标题</translation>
+    </message>
+    <message>
+      <source>Type to search everything that was said.</source>
+      <translation>输入文字，搜索说过的所有内容。</translation>
     </message>
     <message>
       <source>Undo</source>
@@ -1217,6 +2017,10 @@
     <message>
       <source>Use a GGUF file…</source>
       <translation>使用 GGUF 文件…</translation>
+    </message>
+    <message>
+      <source>Use a skill</source>
+      <translation>使用技能</translation>
     </message>
     <message>
       <source>Use it</source>
@@ -1259,6 +2063,10 @@
       <translation>模型看到了什么</translation>
     </message>
     <message>
+      <source>What this session is for</source>
+      <translation>这个会话的用途</translation>
+    </message>
+    <message>
       <source>What you say about yourself will be remembered here.</source>
       <translation>你谈到自己的事会记在这里。</translation>
     </message>
@@ -1275,6 +2083,10 @@
       <translation>如果无法访问 Hugging Face，请填写镜像地址，例如 https://hf-mirror.com。</translation>
     </message>
     <message>
+      <source>Where was I?</source>
+      <translation>上次想到哪儿了？</translation>
+    </message>
+    <message>
       <source>Which sessions</source>
       <translation>显示哪些会话</translation>
     </message>
@@ -1285,6 +2097,22 @@
     <message>
       <source>Widen or narrow the conversation</source>
       <translation>展开或收起对话</translation>
+    </message>
+    <message>
+      <source>Write as a note</source>
+      <translation>记为笔记</translation>
+    </message>
+    <message>
+      <source>Write it now</source>
+      <translation>立即生成</translation>
+    </message>
+    <message>
+      <source>Writing digests…</source>
+      <translation>正在写概要…</translation>
+    </message>
+    <message>
+      <source>Written by {model}.</source>
+      <translation>由 {model} 撰写。</translation>
     </message>
     <message>
       <source>You</source>
@@ -1299,6 +2127,14 @@
       <translation>你停止了这条回答。</translation>
     </message>
     <message>
+      <source>Your latest branches have left nothing open.</source>
+      <translation>最近的分支没有待解决的问题。</translation>
+    </message>
+    <message>
+      <source>Your own words, which are never overwritten.</source>
+      <translation>这是你写的，不会被覆盖。</translation>
+    </message>
+    <message>
       <source>Zoom in</source>
       <translation>放大</translation>
     </message>
@@ -1309,6 +2145,14 @@
     <message>
       <source>confidence {share}</source>
       <translation>置信度 {share}</translation>
+    </message>
+    <message>
+      <source>examples</source>
+      <translation>示例</translation>
+    </message>
+    <message>
+      <source>failed</source>
+      <translation>失败</translation>
     </message>
     <message>
       <source>for {size} GB of memory</source>
@@ -1331,20 +2175,48 @@
       <translation>不再回忆</translation>
     </message>
     <message>
+      <source>not allowed</source>
+      <translation>未获允许</translation>
+    </message>
+    <message>
       <source>older messages left out</source>
       <translation>已略去较早的消息</translation>
+    </message>
+    <message>
+      <source>older messages summarised</source>
+      <translation>较早的消息已摘要</translation>
     </message>
     <message>
       <source>retired</source>
       <translation>已停用</translation>
     </message>
     <message>
+      <source>sent</source>
+      <translation>已发送</translation>
+    </message>
+    <message>
+      <source>sent whole</source>
+      <translation>已完整发送</translation>
+    </message>
+    <message>
       <source>superseded</source>
       <translation>已被取代</translation>
     </message>
     <message>
+      <source>this model did not get it</source>
+      <translation>这个模型没有收到</translation>
+    </message>
+    <message>
+      <source>too long: sent by summary and recall</source>
+      <translation>过长：以摘要和回忆发送</translation>
+    </message>
+    <message>
       <source>{count} minutes</source>
       <translation>{count} 分钟</translation>
+    </message>
+    <message>
+      <source>{count} more in the inbox</source>
+      <translation>收件箱里还有 {count} 条</translation>
     </message>
     <message>
       <source>{count} more sources</source>
@@ -1353,6 +2225,26 @@
     <message>
       <source>{count} tokens</source>
       <translation>{count} 个词元</translation>
+    </message>
+    <message>
+      <source>{file} cannot be read as text; save it as UTF-8.</source>
+      <translation>无法以文本读取 {file}，请另存为 UTF-8。</translation>
+    </message>
+    <message>
+      <source>{file} holds no instructions; write some under its top.</source>
+      <translation>{file} 里没有指示，请写在开头的信息之后。</translation>
+    </message>
+    <message>
+      <source>{file} is over 200 kB, which is too long for a skill; shorten it.</source>
+      <translation>{file} 超过 200 kB，作为技能太长了，请缩短。</translation>
+    </message>
+    <message>
+      <source>{folder} has no SKILL.md; choose a folder that has one.</source>
+      <translation>{folder} 里没有 SKILL.md，请选择含有它的文件夹。</translation>
+    </message>
+    <message>
+      <source>{folder} holds over 1,000 files or 50 MB; choose the folder of one skill.</source>
+      <translation>{folder} 超过 1,000 个文件或 50 MB，请选择单个技能的文件夹。</translation>
     </message>
     <message>
       <source>{hub} could not be reached; check the connection and the proxy, or set a mirror in the settings, and the download will resume.</source>
@@ -1375,6 +2267,22 @@
       <translation>{name} 不能是 {value}；请在 {low} 到 {high} 之间取值。</translation>
     </message>
     <message>
+      <source>{name} has more than {limit} characters; attach a part of it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} has more than {limit} pages; attach a part of it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} has no text in it; choose another file.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} has no text, as it seems to be scanned; run text recognition (OCR) on it, or attach its pages as images.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} holds no ChatGPT conversations; choose the conversations.json of a ChatGPT export.</source>
       <translation>{name} 中没有 ChatGPT 对话；请选择 ChatGPT 导出的 conversations.json。</translation>
     </message>
@@ -1391,8 +2299,28 @@
       <translation>{name} 是嵌入模型，不能对话；请选择对话模型。</translation>
     </message>
     <message>
+      <source>{name} is an image that models cannot take; save it as JPEG.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} is cut short or damaged; download it again.</source>
       <translation>{name} 不完整或已损坏；请重新下载。</translation>
+    </message>
+    <message>
+      <source>{name} is damaged; save or download it again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} is in Word's old format; save it as DOCX or PDF.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} is in an unknown text encoding; save it as UTF-8.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} is larger than {limit} MB; attach a smaller file.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{name} is nested more than {limit} levels deep, which no export is; choose another file.</source>
@@ -1403,12 +2331,32 @@
       <translation>{name} 不是 GGUF 模型；请选择这种格式的模型文件。</translation>
     </message>
     <message>
+      <source>{name} is not text, PDF, DOCX or an image; save it as one of those.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} is not valid JSON, or is cut short; download the export again and choose its conversations.json.</source>
       <translation>{name} 不是有效的 JSON，或内容不完整；请重新下载导出文件，并选择其中的 conversations.json。</translation>
     </message>
     <message>
+      <source>{name} is protected by a password; attach a copy without one.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} is too large once unpacked; attach a part of it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} needs about {needed} GB of memory and this computer can spare {spare} GB; choose a smaller model or a shorter context length.</source>
       <translation>{name} 需要约 {needed} GB 内存，而这台电脑只能提供 {spare} GB；请换一个更小的模型，或调低上下文长度。</translation>
+    </message>
+    <message>
+      <source>{name} takes too long to read; attach a part of it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} to offer</source>
+      <translation>提供的{name}</translation>
     </message>
     <message>
       <source>{path} belongs to another program; move it away, or choose another data folder.</source>
@@ -1435,6 +2383,10 @@
       <translation>{path} 已损坏；请用备份替换，或删除它以改用新密钥签名。</translation>
     </message>
     <message>
+      <source>{path} is not a file that can be read; choose another.</source>
+      <translation>{path} 不是可读取的文件，请另选一个。</translation>
+    </message>
+    <message>
       <source>{path} was saved by a newer Stargrove (format {found}, and this one reads up to {supported}); update the app to open it.</source>
       <translation>{path} 由更新版本的 Stargrove 保存（格式 {found}，本版本最高支持 {supported}）；请更新应用后再打开。</translation>
     </message>
@@ -1457,6 +2409,10 @@
     <message>
       <source>{provider} refused the request ({reason}); check the model and its settings.</source>
       <translation>{provider} 拒绝了请求（{reason}）；请检查模型及其设置。</translation>
+    </message>
+    <message>
+      <source>{provider} refused the tools for this model; turn tools off for this session, or choose another model.</source>
+      <translation>{provider} 不接受这个模型使用工具，请为本会话关闭工具，或另选模型。</translation>
     </message>
     <message>
       <source>{provider} says that the rate limit or the credit is used up; wait a little, or check your account.</source>

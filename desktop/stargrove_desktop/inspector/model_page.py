@@ -1,11 +1,10 @@
-"""The drawer with a session's system prompt, model settings and recall."""
+"""A session's model settings and recall."""
 
 import unicodedata
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from stargrove import ModelSettings, Session, UserError
 from stargrove_desktop.controls import choice, label
@@ -15,7 +14,7 @@ from stargrove_desktop.work.workspace import Workspace
 RECALL = ("other_trees", "subject", "off")
 
 
-class Inspector(QFrame):
+class ModelPage(QWidget):
     """An empty field takes the model's default, which it shows in grey."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -28,14 +27,9 @@ class Inspector(QFrame):
         self._thinking = QComboBox()
         for text, value in ((tr("Default"), None), (tr("On"), True), (tr("Off"), False)):
             self._thinking.addItem(text, value)
-        self._prompt = QPlainTextEdit()
-        self._prompt.setTabChangesFocus(True)
-        self._prompt.setFixedHeight(76)
-        self._prompt.setPlaceholderText(tr("Instructions that the model gets on every turn"))
-
-        self.setProperty("role", "card")
         grid = QGridLayout(self)
-        grid.setContentsMargins(14, 12, 14, 14)
+        grid.setContentsMargins(0, 8, 0, 0)
+        grid.setVerticalSpacing(3)
         _place(grid, tr("Temperature"), self._numbers["temperature"], 0, 0)
         _place(grid, tr("Answer length (tokens)"), self._numbers["max_tokens"], 0, 1)
         _place(grid, tr("Context length (tokens)"), self._numbers["context_length"], 2, 0)
@@ -46,7 +40,6 @@ class Inspector(QFrame):
         self._remembered = choice("", [tr("Remember"), tr("Don't remember")])
         _place(grid, tr("Recall"), self._recall, 4, 0)
         _place(grid, tr("What is said here"), self._remembered, 4, 1)
-        _place(grid, tr("System prompt"), self._prompt, 6, 0, columns=2)
         memory = workspace.grove.memory
         self._recall.activated.connect(lambda index: self._set(memory.set_recall, RECALL[index]))
         self._remembered.activated.connect(
@@ -59,14 +52,11 @@ class Inspector(QFrame):
         self._thinking.activated.connect(
             lambda: self._configure(thinking=self._thinking.currentData())
         )
-        self._prompt.textChanged.connect(self._keep_prompt)
 
     def show_session(self, session: Session) -> None:
         before = self._session
         if before is None or before.id != session.id:
             self.save()
-            with QSignalBlocker(self._prompt):
-                self._prompt.setPlainText(self._workspace.drafts.system_prompt_of(session))
         self._session = session
         self._recall.setCurrentIndex(RECALL.index(session.recall))
         self._remembered.setCurrentIndex(int(not session.remembered))
@@ -121,10 +111,6 @@ class Inspector(QFrame):
         self._workspace.background.failed.emit(error)
         self._show_settings()
 
-    def _keep_prompt(self) -> None:
-        if self._session is not None:
-            self._workspace.drafts.keep_system_prompt(self._session.id, self._prompt.toPlainText())
-
 
 def _number(typed: str, *, whole: bool) -> float | None:
     """Takes 4,096 and 0,7, and the full-width digits of a Chinese keyboard."""
@@ -134,9 +120,7 @@ def _number(typed: str, *, whole: bool) -> float | None:
     return int(text.replace(",", "")) if whole else float(text.replace(",", "."))
 
 
-def _place(
-    grid: QGridLayout, name: str, field: QWidget, row: int, column: int, columns: int = 1
-) -> None:
+def _place(grid: QGridLayout, name: str, field: QWidget, row: int, column: int) -> None:
     field.setAccessibleName(name)
-    grid.addWidget(label(name, "caption"), row, column, 1, columns)
-    grid.addWidget(field, row + 1, column, 1, columns)
+    grid.addWidget(label(name, "caption"), row, column)
+    grid.addWidget(field, row + 1, column)

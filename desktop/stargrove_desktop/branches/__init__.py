@@ -1,0 +1,1 @@
+"""Dialogs and cards for work across branches."""

@@ -1,0 +1,127 @@
+"""Files that come in or go out: imports, attachments, and a branch as Markdown."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QIODevice, QSaveFile, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from stargrove import Episode, ImportReport, Progress, UserError
+from stargrove_desktop.language import explain, title_of, tr
+from stargrove_desktop.work.tasks import Task
+from stargrove_desktop.work.workspace import Workspace
+
+# More than any attachment may be, so that the engine refuses a huge file without it being read.
+MOST_READ = 200_000_000
+
+
+class FileCommands:
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        self._workspace, self._window = workspace, window
+        self._grove, self._selection = workspace.grove, workspace.selection
+
+    def choose_attachments(self, session_id: str) -> None:
+        dialog = self._dialog(tr("Attach files"), QFileDialog.FileMode.ExistingFiles)
+        dialog.filesSelected.connect(partial(self.attach_files, session_id))
+        dialog.open()
+
+    def attach_files(self, session_id: str, paths: list[str]) -> None:
+        for path in map(Path, paths):
+            self.attach(session_id, path.name, partial(_read, path))
+
+    def attach(self, session_id: str, name: str, content: Callable[[], bytes]) -> None:
+        def bring(episode: Episode) -> None:
+            self._workspace.drafts.bring(session_id, episode.id)
+
+        self._workspace.tasks.start(
+            f"attach {session_id} {name}",
+            Task(name, Progress("importing")),
+            lambda _on_progress, _stop: self._grove.episodes.attach(session_id, name, content()),
+            bring,
+        )
+
+    def copy_markdown(self, session_id: str) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._workspace.noticed.emit(tr("Copied as Markdown."))
+
+        write = partial(self._grove.messages.as_markdown, session_id, you=tr("You"))
+        self._workspace.background.run(write, copy)
+
+    def save_markdown(self, session_id: str) -> None:
+        write = partial(self._grove.messages.as_markdown, session_id, you=tr("You"))
+        saved = partial(self._workspace.noticed.emit, tr("Saved."))
+        dialog = self._dialog(tr("Save as Markdown"), QFileDialog.FileMode.AnyFile)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("md")
+        title = title_of(self._grove.sessions.get(session_id))
+        dialog.selectFile(" ".join(re.findall(r"[\w-]+", title))[:60] + ".md")
+        dialog.fileSelected.connect(
+            lambda path: self._workspace.background.run(
+                lambda: _save(path, write()), lambda _: saved()
+            )
+        )
+        dialog.open()
+
+    def choose_import(self) -> None:
+        dialog = self._dialog(
+            tr("Import ChatGPT's conversations.json"), QFileDialog.FileMode.ExistingFiles
+        )
+        dialog.setNameFilters([tr("Chat exports (*.json)"), tr("All files (*)")])
+        dialog.filesSelected.connect(self.import_files)
+        dialog.open()
+
+    def import_files(self, paths: list[str]) -> None:
+        run = partial(
+            self._grove.imports.run, *paths, subject=self._selection.subject or "personal"
+        )
+        self._workspace.tasks.start(
+            "\n".join(["import", *paths]),
+            Task(", ".join(Path(path).name for path in paths), Progress("importing")),
+            lambda on_progress, stop: run(on_progress=on_progress, stop=stop),
+            self._report_import,
+        )
+
+    def _report_import(self, report: ImportReport) -> None:
+        sentences = [
+            tr(
+                "Imported. Conversations: {conversations}, messages: {messages}.",
+                conversations=report.conversations,
+                messages=report.messages,
+            )
+            if report.conversations
+            else tr("There was nothing new to import.")
+        ]
+        if report.blank or report.failed:
+            sentences.append(
+                tr("Skipped as blank: {blank}, as unreadable: {failed}.", **vars(report))
+            )
+        if report.problems:
+            self._workspace.background.failed.emit(report.problems[0])
+            sentences.extend(map(explain, report.problems[1:]))
+        self._workspace.noticed.emit(" ".join(sentences))
+
+    def _dialog(self, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
+        dialog = QFileDialog(self._window, title)
+        dialog.setFileMode(mode)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        return dialog
+
+
+def _read(path: Path) -> bytes:
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            return file.read(min(path.stat().st_size, MOST_READ))
+    raise UserError("{path} is not a file that can be read; choose another.", path=path)
+
+
+def _save(path: str, text: str) -> None:
+    file = QSaveFile(path)
+    if not (
+        file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(text.encode()) and file.commit()
+    ):
+        raise UserError("{path} cannot be written; choose another place.", path=path)

@@ -1,0 +1,1 @@
+"""The drawer with a session's slots, settings, tools and events."""
