@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields, replace
 
+from stargrove.archive.moved_passages import copy_vectors
 from stargrove.forest.episodes import new_id, record_sources
 from stargrove.memory.passages import NewPassage, Shelf, shelve
 from stargrove.store.database import Bindings, Transaction
@@ -106,17 +107,9 @@ def copy(transaction: Transaction, row: Row, husk: Row | None) -> str:
 
 
 def _index(transaction: Transaction, copied: Row, original: Row) -> None:
-    """With the original's vector, if it has one yet."""
-    from stargrove.memory.vectors import store_vector
-
     text = wording(transaction, copied)[1]
     passage = NewPassage(text, memory_id=copied.id, version=copied.version)
     shelve(transaction, copied.subject_key, Shelf.MEMORIES, [passage])
-    for key, vector in transaction.all(
-        """SELECT new.key, vector FROM passages new, passages old
-           CROSS JOIN vectors ON passage_key = old.key
-           WHERE (new.memory_id, new.version, old.memory_id, old.version) = (?, ?, ?, ?)""",
-        (copied.id, copied.version, original.id, original.version),
-    ):
-        store_vector(transaction, key, vector)
-        transaction.run("DELETE FROM unembedded WHERE passage_key = ?", (key,))
+    key_of = "SELECT key FROM passages WHERE memory_id = ? AND version = ?"
+    old, new = (transaction.value(key_of, (each.id, each.version)) for each in (original, copied))
+    copy_vectors(transaction, [(old, new)])

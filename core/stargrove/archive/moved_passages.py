@@ -7,17 +7,14 @@ from stargrove.memory.passages import Shelf, key_range, next_key, shelf_of
 from stargrove.memory.terms import index_terms
 from stargrove.store.database import Transaction
 
+MERGED_PAGES = 2000
+
+# The keyword index holds no text, so deleting a key takes the exact terms that it was given.
+Terms = dict[int, str]
+
 
 def move_episode_passages(transaction: Transaction, seqs: Iterable[int], subject_key: int) -> None:
-    terms = {}
-    for seq in seqs:
-        # Cut here as when it was indexed, since SQLite's substr stops at a NUL.
-        text = transaction.value("SELECT text FROM episodes WHERE seq = ?", (seq,))
-        for key, start, length in transaction.all(
-            "SELECT key, start, length FROM passages WHERE episode_seq = ?", (seq,)
-        ):
-            terms[key] = index_terms(text[start : start + length])
-    _rekey(transaction, terms, subject_key)
+    _rekey(transaction, _episode_terms(transaction, seqs), subject_key)
 
 
 def move_memory_passages(
@@ -35,8 +32,56 @@ def move_memory_passages(
     _rekey(transaction, terms, subject_key)
 
 
-def _rekey(transaction: Transaction, terms: dict[int, str], subject_key: int) -> None:
-    """The keyword index holds no text, so it must be told the exact `terms` that each key has."""
+def unshelve_episode(transaction: Transaction, seq: int) -> None:
+    terms = _episode_terms(transaction, [seq])
+    keys = [(key,) for key in terms]
+    transaction.run_many("DELETE FROM vectors WHERE passage_key = ?", keys)
+    transaction.run_many("DELETE FROM unembedded WHERE passage_key = ?", keys)
+    transaction.run_many("INSERT INTO former_keys VALUES (?, NULL)", keys)
+    _vacate(transaction, terms)
+
+
+def copy_vectors(transaction: Transaction, pairs: Iterable[tuple[int, int]]) -> None:
+    """From the first passage of each pair, if it has one yet, to the second."""
+    from stargrove.memory.vectors import store_vector
+
+    for old, new in pairs:
+        if vector := transaction.value("SELECT vector FROM vectors WHERE passage_key = ?", (old,)):
+            store_vector(transaction, new, vector)
+            transaction.run("DELETE FROM unembedded WHERE passage_key = ?", (new,))
+
+
+def wipe_terms_at_once(transaction: Transaction, at_once: bool) -> None:
+    """That is slow in bulk. Otherwise deleted terms stay on disk until `merge_terms` is done."""
+    transaction.run(
+        "INSERT INTO passage_terms (passage_terms, rank) VALUES ('secure-delete', ?)",
+        (int(at_once),),
+    )
+
+
+def merge_terms(transaction: Transaction, *, first: bool) -> bool:
+    """One step of rewriting the keyword index. Returns whether there may be more to do."""
+    before = transaction.value("SELECT total_changes()")
+    transaction.run(
+        "INSERT INTO passage_terms (passage_terms, rank) VALUES ('merge', ?)",
+        (-MERGED_PAGES if first else MERGED_PAGES,),
+    )
+    return bool(transaction.value("SELECT total_changes()") - before > 1)
+
+
+def _episode_terms(transaction: Transaction, seqs: Iterable[int]) -> Terms:
+    terms = {}
+    for seq in seqs:
+        # Cut here as when it was indexed, since SQLite's substr stops at a NUL.
+        text = transaction.value("SELECT text FROM episodes WHERE seq = ?", (seq,))
+        for key, start, length in transaction.all(
+            "SELECT key, start, length FROM passages WHERE episode_seq = ?", (seq,)
+        ):
+            terms[key] = index_terms(text[start : start + length])
+    return terms
+
+
+def _rekey(transaction: Transaction, terms: Terms, subject_key: int) -> None:
     moves = list(_new_keys(transaction, sorted(terms), subject_key))
     transaction.run_many(
         """INSERT INTO passages SELECT ?2, episode_seq, memory_id, version, start, length
@@ -53,15 +98,19 @@ def _rekey(transaction: Transaction, terms: dict[int, str], subject_key: int) ->
     transaction.run_many("DELETE FROM former_keys WHERE key = ?", ((new,) for _, new in moves))
     transaction.run_many("UPDATE former_keys SET now = ?2 WHERE now = ?1", moves)
     transaction.run_many("INSERT INTO former_keys VALUES (?, ?)", moves)
-    transaction.run_many("DELETE FROM passages WHERE key = ?", ((old,) for old, _ in moves))
+    _vacate(transaction, terms)
+    transaction.run_many(
+        "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",
+        sorted((new, terms[old]) for old, new in moves),
+    )
+
+
+def _vacate(transaction: Transaction, terms: Terms) -> None:
+    transaction.run_many("DELETE FROM passages WHERE key = ?", ((key,) for key in terms))
     # In rising order, or FTS5 writes a segment for each.
     transaction.run_many(
         "INSERT INTO passage_terms (passage_terms, rowid, terms) VALUES ('delete', ?, ?)",
         sorted(terms.items()),
-    )
-    transaction.run_many(
-        "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",
-        sorted((new, terms[old]) for old, new in moves),
     )
     # Each process's SignScanner drops what it holds when this row's key changes.
     transaction.run(

@@ -2,12 +2,17 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from stargrove.archive.moved_episodes import episodes_of, move_episodes
+from stargrove.archive.moved_files import move_files
 from stargrove.archive.moved_links import part_and_rejoin
 from stargrove.archive.moved_memories import move_memories
-from stargrove.archive.moved_passages import move_episode_passages
+from stargrove.archive.moved_passages import (
+    merge_terms,
+    move_episode_passages,
+    wipe_terms_at_once,
+)
 from stargrove.dialogue.digest_rows import IDLE_SECONDS, REFLECT_JOB
 from stargrove.forest.records import load_session, require_quiet
 from stargrove.forest.spaces import Space, checked_name
@@ -16,7 +21,9 @@ from stargrove.store import changes, jobs
 from stargrove.store.database import Transaction
 
 # One transaction's worth. A turn that needs to write waits for this, or for one larger tree.
-BATCH_PASSAGES = 1000
+BATCH_PASSAGES = 3000
+# Past this many, rewriting the keyword index costs less than wiping each one's old terms.
+BULK_PASSAGES = 200
 # A writer that is waiting in another process looks again this often.
 GIVE_WAY_SECONDS = 0.1
 
@@ -40,40 +47,64 @@ class Trees:
             named = [load_session(transaction, each) for each in session_ids]
             tree_ids = sorted({each.tree_id for each in named if each.subject != subject})
             _require_quiet(transaction, tree_ids)
-            batches = list(_batches(transaction, tree_ids))
-        for number, batch in enumerate(batches):
-            if number:
-                time.sleep(GIVE_WAY_SECONDS)
+            sizes = {tree_id: _size(transaction, tree_id) for tree_id in tree_ids}
+        in_bulk, has_begun = sum(sizes.values()) > BULK_PASSAGES, False
+        try:
+            for batch in _batches(sizes):
+                time.sleep(GIVE_WAY_SECONDS * has_begun)
+                with self._space.write() as transaction:
+                    _require_quiet(transaction, batch)
+                    wipe_terms_at_once(transaction, not in_bulk)
+                    _move(transaction, batch, ensure_subject(transaction, subject), sizes)
+                    wipe_terms_at_once(transaction, True)
+                has_begun = True
+        finally:
+            if in_bulk and has_begun:
+                self._wipe_old_terms()
+
+    def _wipe_old_terms(self) -> None:
+        """So that whoever erases a text later meets its words under one key only."""
+        first = has_more = True
+        while has_more:
+            time.sleep(GIVE_WAY_SECONDS)
             with self._space.write() as transaction:
-                _require_quiet(transaction, batch)
-                _move(transaction, batch, ensure_subject(transaction, subject))
+                has_more, first = merge_terms(transaction, first=first), False
 
 
 def _require_quiet(transaction: Transaction, tree_ids: list[str]) -> None:
-    wanted = set(tree_ids)
     for session_id in transaction.column("SELECT session_id FROM turns"):
-        if transaction.value("SELECT tree_id FROM sessions WHERE id = ?", (session_id,)) in wanted:
+        tree_id = transaction.value("SELECT tree_id FROM sessions WHERE id = ?", (session_id,))
+        if tree_id in tree_ids:
             require_quiet(load_session(transaction, session_id))
 
 
-def _batches(transaction: Transaction, tree_ids: list[str]) -> Iterator[list[str]]:
-    batch, size = list[str](), 0
-    for tree_id in tree_ids:
-        seqs = [episode.seq for episode in episodes_of(transaction, tree_id)]
-        passages = 1 + transaction.value(
-            "SELECT count(*) FROM json_each(?) CROSS JOIN passages ON episode_seq = value",
-            (json.dumps(seqs),),
-        )
-        if batch and size + passages > BATCH_PASSAGES:
+def _size(transaction: Transaction, tree_id: str) -> int:
+    """Its passages and those of what it brought in, and one for itself."""
+    ids = json.dumps([episode.id for episode in episodes_of(transaction, tree_id)])
+    passages: int = transaction.value(
+        """SELECT count(*) FROM (SELECT value AS id FROM json_each(?1) UNION
+               SELECT source_id FROM json_each(?1) CROSS JOIN notes ON owner_id = value)
+           CROSS JOIN episodes USING (id) CROSS JOIN passages ON episode_seq = seq""",
+        (ids,),
+    )
+    return passages + 1
+
+
+def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
+    batch, total = list[str](), 0
+    for tree_id, size in sizes.items():
+        if batch and total + size > BATCH_PASSAGES:
             yield batch
-            batch, size = [], 0
+            batch, total = [], 0
         batch.append(tree_id)
-        size += passages
+        total += size
     if batch:
         yield batch
 
 
-def _move(transaction: Transaction, tree_ids: list[str], subject_key: int) -> None:
+def _move(
+    transaction: Transaction, tree_ids: list[str], subject_key: int, leaving: Collection[str]
+) -> None:
     session_ids, episodes = list[str](), []
     for tree_id in tree_ids:
         left = transaction.value("SELECT subject_key FROM sessions WHERE id = ?", (tree_id,))
@@ -85,8 +116,10 @@ def _move(transaction: Transaction, tree_ids: list[str], subject_key: int) -> No
         )
         episodes += move_episodes(transaction, tree_id, left, subject_key)
         changes.record(transaction, "tree", tree_id)
+    episode_ids = [episode.id for episode in episodes]
     move_episode_passages(transaction, [episode.seq for episode in episodes], subject_key)
-    move_memories(transaction, [episode.id for episode in episodes], subject_key)
+    move_files(transaction, episode_ids + session_ids, subject_key, leaving)
+    move_memories(transaction, episode_ids, subject_key)
     part_and_rejoin(transaction, session_ids)
     for session_id in session_ids:
         # Its digest has new neighbours to be compared with.

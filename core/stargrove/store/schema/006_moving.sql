@@ -33,3 +33,5 @@ CREATE INDEX parted_relations_by_end ON parted_relations (to_id);
 CREATE TABLE parted_insights (
     id TEXT PRIMARY KEY REFERENCES insights ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX drafts_that_bring ON sessions (subject_key) WHERE draft_brings != '[]';
