@@ -35,7 +35,6 @@ def test_the_starter_has_tools_only_when_they_are_turned_on(local):
     local.preferences.update(tool_rounds=1)
     local.tools.choose(session, ["search_memory"])
     answer = local.chat.retry(session)
-    print(answer.text, local.tools.calls(answer.id))
     [use] = local.tools.calls(answer.id)
     assert (use.name, use.outcome) == ("search_memory", "done")
     assert local.receipts.replay(answer.receipt_id).matches

@@ -5,8 +5,6 @@ import pytest
 from stargrove import ModelSettings
 from stargrove.memory.landmarks import topics, topics_named_in
 from stargrove.memory.own_voice import remarks
-from stargrove.memory.recall import choose_recall
-from stargrove.memory.visibility import Standpoint
 from tests.rigs.forest import recalled, say, tree
 
 ALLERGY, RECIPE = "I'm allergic to peanuts.", "Can you give me a recipe for satay sauce?"
@@ -206,16 +204,3 @@ def test_going_on_or_repeating_an_order_recalls_nothing(embedding, again):
     learn(embedding, ALLERGY)
     learn(embedding, again)
     assert recalled(embedding, again) == []
-
-
-def test_the_budget_is_counted_by_the_given_counter(embedding):
-    learn(embedding, ALLERGY)
-    session, [asked] = tree(embedding, RECIPE)
-    here, retriever = (
-        Standpoint(embedding.sessions.get(session), asked, 0),
-        embedding.memory._retriever,
-    )
-    query = retriever.query(RECIPE)
-    with embedding.memory._space.read() as transaction:
-        assert choose_recall(transaction, retriever, query, here, 30)
-        assert choose_recall(transaction, retriever, query, here, 30, len) == []

@@ -18,12 +18,11 @@ from stargrove.memory.passages import Passage, Shelf, Span, key_range
 from stargrove.memory.ranking import rank
 from stargrove.memory.retrieval import Finder, Query, Retriever, Scores
 from stargrove.memory.terms import query_terms
-from stargrove.memory.tokens import Counter
 from stargrove.memory.visibility import Standpoint, Visibility, recalled_subjects
 from stargrove.models.exchange import estimate_tokens
 from stargrove.store.database import Transaction
 
-CANDIDATES, MOST_LINES, MOST_PASSAGES = 300, 14, 4
+CANDIDATES, MOST_LINES, MOST_PASSAGES = 300, 18, 4
 WHOLE_MESSAGE, KEYWORD, PINNED = 0.3, 0.1, 0.2
 # A remark must reach the first score, and come within the second of the best one.
 LEAST_SCORE, MARGIN = 0.3, 0.8
@@ -49,12 +48,7 @@ def has_anything_to_recall(transaction: Transaction, here: Standpoint) -> bool:
 
 
 def choose_recall(
-    transaction: Transaction,
-    retriever: Retriever,
-    query: Query,
-    here: Standpoint,
-    budget: int,
-    count: Counter = estimate_tokens,
+    transaction: Transaction, retriever: Retriever, query: Query, here: Standpoint, budget: int
 ) -> list[Reference]:
     intent = intent_of(query.text)
     if here.session.recall == "off" or intent.only_goes_on:
@@ -75,7 +69,7 @@ def choose_recall(
     else:
         chosen += _close_passages(finder, query, intent, subject_keys)
     references = list(_distinct(chosen))[:MOST_LINES]
-    return within_budget(transaction, references, budget, count)
+    return within_budget(transaction, references, budget, estimate_tokens)
 
 
 def _subject_keys(transaction: Transaction, here: Standpoint) -> list[int]:
