@@ -168,6 +168,22 @@ def test_a_conversation_imported_into_both_is_kept_twice_and_grows_once(grove, t
     assert texts(grove, visitor.id) == said
 
 
+def test_a_later_import_into_the_old_subject_continues_the_moved_tree(grove, tmp_path):
+    said = ["Q1", "A1", "Q2", "A2", "Q3", "A3"]
+    for subject in ("personal", "elsewhere"):
+        grove.imports.run(write(tmp_path, [linear(*said[:2])]), subject=subject)
+    [session], [twin] = grove.sessions.list("personal"), grove.sessions.list("elsewhere")
+    for subject in ("work", "third"):
+        grove.trees.move([session.id], subject)
+    assert grove.imports.run(write(tmp_path, [linear(*said[:4])])).messages == 2
+    assert (texts(grove, session.id), grove.sessions.list("personal")) == (said[:4], [])
+    assert found(grove, "Q2", "third") == ["Q2"]
+
+    grove.trees.move([twin.id], "personal")
+    grove.imports.run(write(tmp_path, [linear(*said)]))
+    assert (texts(grove, session.id), texts(grove, twin.id)) == (said[:4], said)
+
+
 def test_a_file_goes_with_its_tree_and_a_shared_one_is_in_both(scripted, script, assert_sound):
     grove = scripted
     goes, stays = grove.sessions.create().id, grove.sessions.create().id

@@ -171,7 +171,7 @@ def test_moved_trees_are_as_if_grown_where_they_end(
             assert in_substance(scripted, ids, subject) == in_substance(direct, direct_ids, subject)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(5, 17))
 def test_there_and_back_gives_the_same_searches_and_memories(scripted, seed, assert_sound):
     grove, chance = scripted, random.Random(seed)
     ids = grow(grove, chance, ["personal"] * 4 + ["work"] * 2)

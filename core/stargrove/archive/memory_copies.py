@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields, replace
 
-from stargrove.archive.moved_passages import copy_vectors
+from stargrove.archive.moved_passages import copy_vectors, restore_keys, unshelve_husk
 from stargrove.forest.episodes import new_id, record_sources
 from stargrove.memory.passages import NewPassage, Shelf, shelve
 from stargrove.store.database import Bindings, Transaction
@@ -83,6 +83,7 @@ def leave_husk(transaction: Transaction, memory_id: str, heir_id: str) -> None:
            WHERE id = :id""",
         {"id": memory_id, "heir": heir_id},
     )
+    unshelve_husk(transaction, memory_id)
 
 
 def copy(transaction: Transaction, row: Row, husk: Row | None) -> str:
@@ -97,19 +98,22 @@ def copy(transaction: Transaction, row: Row, husk: Row | None) -> str:
     )
     copied = replace(row, id=base.id, version=base.version + len(missing), copy_of=base.copy_of)
     save(transaction, copied)
-    if missing:
-        transaction.run_many(
-            "INSERT INTO memory_versions VALUES (?, ?, ?, ?, ?, ?)",
-            ((base.id, number, *each) for number, each in enumerate(missing, base.version + 1)),
-        )
-        _index(transaction, copied, row)
+    transaction.run_many(
+        "INSERT INTO memory_versions VALUES (?, ?, ?, ?, ?, ?)",
+        ((base.id, number, *each) for number, each in enumerate(missing, base.version + 1)),
+    )
+    _index(transaction, copied, row)
+    if husk:
+        restore_keys(transaction, husk.id, row.subject_key)
     return copied.id
 
 
 def _index(transaction: Transaction, copied: Row, original: Row) -> None:
-    text = wording(transaction, copied)[1]
-    passage = NewPassage(text, memory_id=copied.id, version=copied.version)
-    shelve(transaction, copied.subject_key, Shelf.MEMORIES, [passage])
+    versions = transaction.all(
+        "SELECT version, text FROM memory_versions WHERE memory_id = ? ORDER BY 1", (copied.id,)
+    )
+    passages = (NewPassage(text, memory_id=copied.id, version=number) for number, text in versions)
+    shelve(transaction, copied.subject_key, Shelf.MEMORIES, passages)
     key_of = "SELECT key FROM passages WHERE memory_id = ? AND version = ?"
     old, new = (transaction.value(key_of, (each.id, each.version)) for each in (original, copied))
     copy_vectors(transaction, [(old, new)])

@@ -56,13 +56,15 @@ def move_episodes(
         "UPDATE uncompiled SET subject_key = ? WHERE episode_seq = ?",
         ((subject_key, episode.seq) for episode in episodes),
     )
-    transaction.run(
-        "DELETE FROM former_imports WHERE tree_id = ? AND subject_key = ?", (tree_id, subject_key)
-    )
     first = next((e for e in episodes if e.type == "message" and e.idempotency_key), None)
-    if first is not None and first.idempotency_key == keys[first.seq]:
+    if first is not None:
+        key = keys[first.seq]
         transaction.run(
-            "INSERT OR REPLACE INTO former_imports VALUES (?, ?, ?)",
-            (left_key, first.idempotency_key, tree_id),
+            "DELETE FROM former_imports WHERE subject_key = ? AND idempotency_key = ?",
+            (subject_key, key),
         )
+        if first.idempotency_key == key:
+            transaction.run(
+                "INSERT OR REPLACE INTO former_imports VALUES (?, ?, ?)", (left_key, key, tree_id)
+            )
     return episodes

@@ -9,8 +9,9 @@ from collections.abc import Collection
 
 from stargrove.archive.moved_passages import (
     copy_vectors,
-    move_episode_passages,
-    unshelve_episode,
+    move_passages,
+    restore_keys,
+    unshelve_husk,
 )
 from stargrove.forest.episodes import new_id
 from stargrove.memory.passages import index_new_episodes
@@ -52,7 +53,7 @@ def move_files(
                    UPDATE uncompiled SET subject_key = :subject WHERE episode_seq = :seq""",
                 {"subject": subject_key, "seq": seq},
             )
-            move_episode_passages(transaction, [seq], subject_key)
+            move_passages(transaction, [file_id], subject_key)
             continue
         there_id = known or _copy(transaction, file_id, key, subject_key)
         transaction.run(
@@ -66,7 +67,7 @@ def move_files(
             transaction.run(
                 "UPDATE episodes SET idempotency_key = ? WHERE seq = ?", (key + HUSK + file_id, seq)
             )
-            unshelve_episode(transaction, seq)
+            unshelve_husk(transaction, file_id)
 
 
 def _copy(transaction: Transaction, file_id: str, key: str, subject_key: int) -> str:
@@ -90,6 +91,8 @@ def _copy(transaction: Transaction, file_id: str, key: str, subject_key: int) ->
         {"copy": copy_id, "file": file_id, "key": key, "subject": subject_key},
     )
     index_new_episodes(transaction)
+    if husk_id:
+        restore_keys(transaction, husk_id, subject_key)
     keys = """SELECT start, key FROM episodes CROSS JOIN passages ON episode_seq = seq
               WHERE id = ? ORDER BY key"""
     old, new = (dict[int, int](transaction.all(keys, (each,))) for each in (file_id, copy_id))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from stargrove.archive import memory_copies as copies
 from stargrove.archive.memory_copies import FORMERLY, Row, save, select_rows, wording
-from stargrove.archive.moved_passages import move_memory_passages
+from stargrove.archive.moved_passages import move_passages
 from stargrove.memory.memory_rows import sources_of
 from stargrove.store.database import Transaction
 
@@ -39,7 +39,7 @@ def move_memories(transaction: Transaction, episode_ids: list[str], subject_key:
     travellers = [each for head in heads for each in _travellers(transaction, head, subject_key)]
     arrival = _Arrival(transaction, travellers)
     moved_whole = [each.row.id for each in travellers if arrival.settle(each) == each.row.id]
-    move_memory_passages(transaction, moved_whole, subject_key)
+    move_passages(transaction, moved_whole, subject_key)
 
 
 def _travellers(transaction: Transaction, head: Row, subject_key: int) -> Iterator[_Traveller]:

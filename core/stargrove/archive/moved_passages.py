@@ -13,32 +13,31 @@ MERGED_PAGES = 2000
 Terms = dict[int, str]
 
 
-def move_episode_passages(transaction: Transaction, seqs: Iterable[int], subject_key: int) -> None:
-    _rekey(transaction, _episode_terms(transaction, seqs), subject_key)
+def move_passages(transaction: Transaction, owner_ids: Iterable[str], subject_key: int) -> None:
+    """The owners are episodes or memories."""
+    _rekey(transaction, _terms_of(transaction, owner_ids), subject_key)
 
 
-def move_memory_passages(
-    transaction: Transaction, memory_ids: Iterable[str], subject_key: int
-) -> None:
-    terms = {
-        key: index_terms(text)
-        for memory_id in memory_ids
-        for key, text in transaction.all(
-            """SELECT key, text FROM passages JOIN memory_versions USING (memory_id, version)
-               WHERE memory_id = ?""",
-            (memory_id,),
-        )
-    }
-    _rekey(transaction, terms, subject_key)
-
-
-def unshelve_episode(transaction: Transaction, seq: int) -> None:
-    terms = _episode_terms(transaction, [seq])
+def unshelve_husk(transaction: Transaction, husk_id: str) -> None:
+    terms = _terms_of(transaction, [husk_id])
     keys = [(key,) for key in terms]
     transaction.run_many("DELETE FROM vectors WHERE passage_key = ?", keys)
     transaction.run_many("DELETE FROM unembedded WHERE passage_key = ?", keys)
-    transaction.run_many("INSERT INTO former_keys VALUES (?, NULL)", keys)
+    transaction.run_many(
+        "INSERT INTO former_keys (key, husk_id) VALUES (?, ?)", ((key, husk_id) for key in terms)
+    )
     _vacate(transaction, terms)
+
+
+def restore_keys(transaction: Transaction, husk_id: str, subject_key: int) -> None:
+    """For a husk that has just been shelved again."""
+    terms = _terms_of(transaction, [husk_id])
+    had = transaction.column("SELECT key FROM former_keys WHERE husk_id = ? ORDER BY 1", (husk_id,))
+    transaction.run_many(
+        "UPDATE former_keys SET husk_id = NULL, now = ?2 WHERE key = ?1",
+        zip(had, sorted(terms), strict=False),
+    )
+    _rekey(transaction, terms, subject_key)
 
 
 def copy_vectors(transaction: Transaction, pairs: Iterable[tuple[int, int]]) -> None:
@@ -69,15 +68,23 @@ def merge_terms(transaction: Transaction, *, first: bool) -> bool:
     return bool(transaction.value("SELECT total_changes()") - before > 1)
 
 
-def _episode_terms(transaction: Transaction, seqs: Iterable[int]) -> Terms:
+def _terms_of(transaction: Transaction, owner_ids: Iterable[str]) -> Terms:
     terms = {}
-    for seq in seqs:
-        # Cut here as when it was indexed, since SQLite's substr stops at a NUL.
-        text = transaction.value("SELECT text FROM episodes WHERE seq = ?", (seq,))
-        for key, start, length in transaction.all(
-            "SELECT key, start, length FROM passages WHERE episode_seq = ?", (seq,)
+    for owner_id in owner_ids:
+        for seq, text in transaction.all(
+            "SELECT seq, text FROM episodes WHERE id = ?", (owner_id,)
         ):
-            terms[key] = index_terms(text[start : start + length])
+            # Cut here as when it was indexed, since SQLite's substr stops at a NUL.
+            for key, start, length in transaction.all(
+                "SELECT key, start, length FROM passages WHERE episode_seq = ?", (seq,)
+            ):
+                terms[key] = index_terms(text[start : start + length])
+        for key, text in transaction.all(
+            """SELECT key, text FROM passages JOIN memory_versions USING (memory_id, version)
+               WHERE memory_id = ?""",
+            (owner_id,),
+        ):
+            terms[key] = index_terms(text)
     return terms
 
 
@@ -97,7 +104,7 @@ def _rekey(transaction: Transaction, terms: Terms, subject_key: int) -> None:
     transaction.run_many("UPDATE unembedded SET passage_key = ?2 WHERE passage_key = ?1", moves)
     transaction.run_many("DELETE FROM former_keys WHERE key = ?", ((new,) for _, new in moves))
     transaction.run_many("UPDATE former_keys SET now = ?2 WHERE now = ?1", moves)
-    transaction.run_many("INSERT INTO former_keys VALUES (?, ?)", moves)
+    transaction.run_many("INSERT INTO former_keys (key, now) VALUES (?, ?)", moves)
     _vacate(transaction, terms)
     transaction.run_many(
         "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",

@@ -10,7 +10,7 @@ from stargrove.archive.moved_links import part_and_rejoin
 from stargrove.archive.moved_memories import move_memories
 from stargrove.archive.moved_passages import (
     merge_terms,
-    move_episode_passages,
+    move_passages,
     wipe_terms_at_once,
 )
 from stargrove.dialogue.digest_rows import IDLE_SECONDS, REFLECT_JOB
@@ -117,7 +117,7 @@ def _move(
         episodes += move_episodes(transaction, tree_id, left, subject_key)
         changes.record(transaction, "tree", tree_id)
     episode_ids = [episode.id for episode in episodes]
-    move_episode_passages(transaction, [episode.seq for episode in episodes], subject_key)
+    move_passages(transaction, episode_ids, subject_key)
     move_files(transaction, episode_ids + session_ids, subject_key, leaving)
     move_memories(transaction, episode_ids, subject_key)
     part_and_rejoin(transaction, session_ids)

@@ -1,10 +1,13 @@
 -- The keys of passages that left a subject. None goes to another passage, and one that returns
--- takes its own again. `now` is its key today.
+-- takes its own again. `now` is its key today, and `husk_id` its file or memory if that is kept
+-- only for old receipts, out of the index.
 CREATE TABLE former_keys (
     key INTEGER PRIMARY KEY,
-    now INTEGER REFERENCES passages ON DELETE SET NULL
+    now INTEGER REFERENCES passages ON DELETE SET NULL,
+    husk_id TEXT
 ) STRICT;
 CREATE INDEX former_keys_by_passage ON former_keys (now);
+CREATE INDEX former_keys_by_husk ON former_keys (husk_id) WHERE husk_id IS NOT NULL;
 
 -- The subjects that an imported tree has left, with the idempotency key of its first message.
 CREATE TABLE former_imports (
