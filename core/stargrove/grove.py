@@ -143,7 +143,12 @@ class Grove:
             answerers, likeness = Answerers(selection, runtime, gate, model), Likeness(embedders)
             background = BackgroundModel(database, self.preferences, answerers, runtime)
             consolidator = Consolidator(
-                database, self.preferences, background, embedders, likeness, consolidate
+                database,
+                self.preferences,
+                background,
+                embedders,
+                likeness,
+                {compartment.id: consolidate} if consolidate else {},
             )
             vectors = DigestVectors(self.preferences, embedders, likeness)
             reflector = Reflector(database, self.preferences, vectors, background)
@@ -156,7 +161,7 @@ class Grove:
             splitter = Splitter(compartment, self.preferences, TopicWatch(embedders, likeness))
             toolbox = Toolbox(BuiltinTools(splitter, retriever, skills), tools, confirm)
             condenser = Condenser(database, answerers, toolbox, tokenizers, background)
-            recollection = Recollection(compartment, retriever, notary, tokenizers)
+            recollection = Recollection(compartment, retriever, notary)
             answering = Answering(
                 compartment, self.preferences, answerers, condenser, recollection, toolbox, splitter
             )

@@ -90,6 +90,10 @@ class Commands:
             if workspace.drafts.of(self._grove.sessions.get(session_id)).strip() == text:
                 workspace.drafts.keep(session_id, "")
                 workspace.drafts.returned.emit(session_id)
+            for wanted in workspace.drafts.brings(session_id):
+                workspace.drafts.bring(session_id, wanted, False)
+                for fork in forks:
+                    workspace.drafts.bring(fork.id, wanted)
             for fork in forks:
                 workspace.turns.send(fork.id, text)
             self.compare(forks[0].id, forks[-1].id if forks[1:] else "")

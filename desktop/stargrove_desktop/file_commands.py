@@ -1,6 +1,7 @@
 """Files that come in or go out: imports, attachments, and a branch as Markdown."""
 
 import re
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -38,7 +39,7 @@ class FileCommands:
             self._workspace.drafts.bring(session_id, episode.id)
 
         self._workspace.tasks.start(
-            f"attach {session_id} {name}",
+            f"attach {uuid.uuid4()}",
             Task(name, Progress("importing")),
             lambda _on_progress, _stop: self._grove.episodes.attach(session_id, name, content()),
             bring,

@@ -123,6 +123,8 @@ def test_branches_are_compared_merged_and_report_back(thinker):
 
 def test_several_models_answer_side_by_side(online, provider):
     online.waits_until(online.window.workspace.choices.chat_models)
+    online.presses("@")
+    online.says("ferns")
     online.types("Which first?")
     online.presses("Ctrl+E", "Tab", "Space", "Down", "Space")
     online.clicks("Ask")
@@ -131,6 +133,9 @@ def test_several_models_answer_side_by_side(online, provider):
     online.presses("Escape")
     assert online.typed == ""
     assert {"a · Which first?", "b · Which first?"} <= set(online.stars())
+    assert ["another conversation of mine" in str(chat.body) for chat in provider.chats] == [
+        True
+    ] * 2
 
 
 def test_at_brings_things_in_and_gives_back_what_was_typed_if_it_was_not_meant(thinker, script):

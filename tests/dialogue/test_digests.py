@@ -147,3 +147,41 @@ def test_a_remote_model_consolidates_only_if_chosen_for_it_and_within_the_cap(gr
         asked.append(len(provider.requests) - before)
         assert grove.digests.get(session)
     assert asked == [0, 1, 0]
+
+
+def test_a_session_without_words_has_no_digest_and_old_digests_do_not_pile_up(grove):
+    wordless, _ = tree(grove, "👍", "🙂")
+    session, _ = tree(grove, *TRIP)
+    for turn in range(20):
+        say(grove, session, f"Let's go with route {turn} then.", "Fine.")
+        grove.digests.consolidate()
+    assert grove.digests.get(wordless) is None
+    with raw_file(grove) as file:
+        assert (
+            file.execute("SELECT count(*) FROM derived_from WHERE derived_kind != 'memory'").get
+            < 100
+        )
+    for still_open in ("A? B?", "A?\nB?"):
+        grove.digests.edit(session, "Mine", open=still_open)
+    assert grove.digests.get(session).open == "A?\nB?"
+
+
+def test_a_left_out_message_does_not_travel_in_the_title(grove):
+    fork = grove.sessions.fork(tree(grove, *TRIP)[0]).id
+    secret, *_ = say(
+        grove, fork, "My passport is private.", "Noted.", "Which panniers are waterproof?"
+    )
+    grove.messages.leave_out(fork, secret)
+    assert "passport" not in grove.branches.send_conclusion(fork).text
+
+
+def test_a_programs_function_is_not_given_another_spaces_sessions(open_scripted):
+    home = open_scripted(space="home", consolidate=lambda *_: Consolidation("By the program"))
+    work = open_scripted()
+    mine, (other, _) = home.sessions.create().id, tree(work, *TRIP)
+    home.chat.send(mine, "Hello there")
+    home.index.resume()
+    for grove, session in ((home, mine), (work, other)):
+        grove.digests.leave(session)
+    wait_until(lambda: home.digests.get(mine) and work.digests.get(other))
+    assert work.digests.get(other).author == "sentences"

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from stargrove import Cancelled, ModelError, NotFound, UserError
+from stargrove import Cancelled, Delta, ModelError, NotFound, UserError
 from tests.rigs.forest import say, texts, tree
 
 CRASH = """
@@ -43,7 +43,7 @@ def test_insights_queue_ride_on_one_message_and_come_back_only_by_recall_on_that
 
 
 @pytest.mark.parametrize("afterwards", ["retry", "send", "edit"])
-@pytest.mark.parametrize("mishap", ["fails", "stopped", "crashes"])
+@pytest.mark.parametrize("mishap", ["fails", "only_thinks", "stopped", "crashes"])
 def test_an_insight_survives_a_turn_that_gave_no_answer(scripted, script, mishap, afterwards):
     session, stop = scripted.sessions.create().id, threading.Event()
     scripted.insights.put(session, "The hint")
@@ -51,11 +51,15 @@ def test_an_insight_survives_a_turn_that_gave_no_answer(scripted, script, mishap
         crashed = subprocess.run([sys.executable, "-c", CRASH, scripted.data_dir, session])
         assert crashed.returncode == 9
     else:
-        script.will(ModelError("No.") if mishap == "fails" else stop.set)
+        script.will(
+            stop.set
+            if mishap == "stopped"
+            else [Delta(reasoning="Hm")] * (mishap == "only_thinks") + [ModelError("No.")]
+        )
         with pytest.raises((ModelError, Cancelled)):
             scripted.chat.send(session, "Goes wrong", stop=stop)
-    tip = scripted.sessions.get(session).tip
-    arguments = {"retry": (), "send": ("Again",), "edit": (tip, "Shorter")}[afterwards]
+    question = scripted.messages.path(session)[0].id
+    arguments = {"retry": (), "send": ("Again",), "edit": (question, "Shorter")}[afterwards]
     getattr(scripted.chat, afterwards)(session, *arguments)
     assert script.sent.count("The hint") == 1
     scripted.chat.send(session, "Next")

@@ -92,3 +92,19 @@ def test_the_starter_counts_in_its_own_tokens_and_has_read_the_summary_before_th
     assert {answer.left_out for answer in [*answers, last]} == {0}
     assert 0 < answers[0].summarised == answers[-1].summarised < last.summarised
     assert last.prompt_tokens - last.cached_tokens < 20
+
+
+def test_a_long_last_answer_stays_whole_and_a_long_prompt_does_not_shorten_the_steps(
+    scripted, script
+):
+    settings, letter = ModelSettings(context_length=4096), "Dear all, " + remark(1) * 20
+    session = scripted.sessions.create(settings=settings).id
+    for number in range(3):
+        script.will(f"{number} {letter}")
+        scripted.chat.send(session, "Write a letter.")
+    assert scripted.chat.send(session, "Make that shorter.").summarised > 0
+    assert f"2 {letter}" in script.contents
+
+    session = scripted.sessions.create(settings=settings, system_prompt=letter).id
+    scripted.tools.choose(session, [])
+    assert len({scripted.chat.send(session, remark(n)).summarised for n in range(60)}) <= 6

@@ -11,6 +11,7 @@ BREAD = (
     "The dough was probably underproofed; let it rise for longer before baking.",
 )
 TAXES = "When is the deadline for filing my income tax return this year?"
+DUE = "Income tax returns are due in April, and the tax office fines those that come late."
 
 
 def child(title, **more):
@@ -64,20 +65,23 @@ def test_the_embedder_proposes_moving_a_side_question_to_its_own_star(without_to
     grove.chat.send(root, "Should I bake the sourdough loaf in a Dutch oven?")
     assert grove.splits.list() == []
     before = texts(grove, root)
-    script.will("Income tax returns are due in April.")
+    script.will(DUE)
     grove.chat.send(root, TAXES)
     [split] = grove.splits.list(session_id=root)
 
     made = grove.splits.accept(split.id)
     assert texts(grove, root) == before
-    assert texts(grove, made.id) == [*before, TAXES, "Income tax returns are due in April."]
+    assert texts(grove, made.id) == [*before, TAXES, DUE]
     grove.chat.send(root, "Back to bread")
     assert "tax" not in script.sent
 
 
-def test_an_automatic_move_returns_the_answer_in_its_new_star_and_can_be_undone(without_tools):
+def test_an_automatic_move_returns_the_answer_in_its_new_star_and_can_be_undone(
+    without_tools, script
+):
     grove, root = without_tools
     grove.preferences.update(splitting="automatic")
+    script.will(DUE)
     answer = grove.chat.send(root, TAXES)
     assert grove.sessions.get(answer.session_id).parent_id == root
     assert grove.history.undo() == "split"
@@ -85,6 +89,24 @@ def test_an_automatic_move_returns_the_answer_in_its_new_star_and_can_be_undone(
     assert [session.id for session in grove.sessions.list()] == [root]
 
     grove.preferences.update(splitting="off")
-    for text in ("One", "Two", "Three", "How far away is the Andromeda galaxy from Earth?"):
-        grove.chat.send(root, text)
-    assert grove.splits.list() == []
+    other, _ = tree(grove, *BREAD)
+    script.will(DUE)
+    assert grove.chat.send(other, TAXES).session_id == other
+    assert grove.splits.list(session_id=other) == []
+
+
+def test_an_edit_is_not_moved_away_from_what_it_stands_in_for(without_tools, script):
+    grove, root = without_tools
+    script.will(DUE)
+    grove.preferences.update(splitting="automatic", split_min_turns=2)
+    assert grove.chat.edit(root, grove.messages.path(root)[2].id, TAXES).session_id == root
+    assert len(grove.sessions.list()) == 1
+
+
+def test_a_child_that_is_proposed_again_on_a_retry_starts_from_the_new_answer(scripted, script):
+    root, _ = tree(scripted, *BREAD)
+    script.will(child("Ovens"), "First try.", child("Ovens"), "Second try.")
+    scripted.chat.send(root, "And ovens?")
+    scripted.chat.retry(root)
+    [split] = scripted.splits.list()
+    assert texts(scripted, scripted.splits.accept(split.id).id)[-1] == "Second try."

@@ -165,3 +165,14 @@ def test_hooks_see_each_turn_and_the_event_stream_tells_its_story(open_scripted,
             "turn_complete",
         )
     ]
+
+
+def test_results_that_were_cut_to_fit_replay_as_they_were_sent(open_scripted, script):
+    grove = open_scripted(tools=[Tool("dump", "", lambda: "word " * 9000, asks_first=False)])
+    session = grove.sessions.create().id
+    grove.sessions.configure(session, context_length=4096)
+    script.will(*[call("dump")] * 3)
+    replay = grove.receipts.replay(grove.chat.send(session, "Go").receipt_id)
+    assert replay.matches
+    assert [part.text for part in replay.parts if part.role == "result"] == script.contents[2::2]
+    assert "cut off" in script.contents[-1]

@@ -115,7 +115,7 @@ def _ask_own(
 ) -> Ending:
     if limit := settings.context_length:
         prompt = fit(prompt, estimate_prompt, limit, settings.max_tokens or limit)
-    on_event(Usage(left_out=prompt.left_out, omitted=prompt.omitted))
+    on_event(Usage.of(prompt))
     begun = [{"role": "assistant", "content": prompt.begun.text}] if prompt.begun else []
     messages = [*prompt.as_messages_with_images(), *prompt.round_messages(), *begun]
     answer = model(ModelRequest(messages, prompt.tool_schemas() * prompt.may_call, settings))

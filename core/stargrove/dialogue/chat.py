@@ -104,6 +104,7 @@ class Chat:
         text: str,
         models: Sequence[str],
         *,
+        bring: Sequence[str] = (),
         max_tokens: int | None = None,
         stop: threading.Event | None = None,
     ) -> list[Message | UserError]:
@@ -113,7 +114,7 @@ class Chat:
 
         def ask(fork: Session) -> Message | UserError:
             try:
-                return self.send(fork.id, text, max_tokens=max_tokens, stop=stop)
+                return self.send(fork.id, text, bring=bring, max_tokens=max_tokens, stop=stop)
             except UserError as error:
                 return error
 
@@ -187,7 +188,8 @@ class Chat:
         """
         with self._space.read() as transaction:
             session = load_session(transaction, session_id)
-        self._worker.give_way()
+        if self._answerers.choose(session.settings).file is not None:
+            self._worker.give_way()
         with suppress(Cancelled):
             self._answering.read_ahead(session, on_progress, stop or threading.Event())
 

@@ -1,10 +1,10 @@
 """Keeping a long session within its model's context, by summarising its older turns."""
 
-import json
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from stargrove.dialogue.answerers import Answerer, Answerers
 from stargrove.dialogue.background_model import BackgroundModel
@@ -17,11 +17,11 @@ from stargrove.dialogue.summaries import (
     central_summary,
     inherited_parts,
     insert_summary,
-    parts_of,
 )
+from stargrove.dialogue.summary_steps import AHEAD, AT_NEED, Step, next_step
 from stargrove.dialogue.toolbox import Toolbox
 from stargrove.errors import ModelError
-from stargrove.forest.records import Message, Session, load_path, load_session
+from stargrove.forest.records import Message, Session, load_session
 from stargrove.forest.spaces import Space, space_of_session
 from stargrove.memory.tokens import Counter, Tokenizers
 from stargrove.models.exchange import Part, Prompt, estimate_tokens
@@ -31,25 +31,6 @@ from stargrove.store import changes, jobs
 from stargrove.store.database import Database, Transaction
 
 AHEAD_JOB = "summarise"
-# Shares of the room for a prompt. Going from AHEAD down to KEPT is one step, and the prompt's
-# beginning then stays the same for many turns. AT_NEED leaves room for recall.
-AHEAD, AT_NEED, KEPT, SUMMARY = 0.7, 0.85, 0.3, 0.15
-MOST_SUMMARY_TOKENS = 1200
-TEMPLATE_TOKENS = 6  # around each message
-# Real tokens are at most about this many times the estimate.
-WORST_ESTIMATE = 2
-
-
-@dataclass(frozen=True)
-class _Step:
-    """`parts` are the messages after any `earlier` summary, down to `message_id`."""
-
-    earlier: str
-    parts: list[Part]
-    sources: list[str]
-    message_id: str
-    from_depth: int
-    most_tokens: int
 
 
 class Condenser:
@@ -72,7 +53,7 @@ class Condenser:
     ) -> Composition:
         """The prompt. If no summary was ready in time, central sentences make room at once."""
         composed = self._compose(space, session, last_id, answerer)
-        step = self._next_step(space, session, composed, answerer, AT_NEED)
+        step = self._next_step(space, session, composed, answerer, ahead=False)
         if step is None:
             return composed
         self._store(
@@ -83,7 +64,7 @@ class Condenser:
     def plan_ahead(self, space: Space, answer: Message, answerer: Answerer, prompt: Prompt) -> None:
         used = max(answer.prompt_tokens or 0, 0 if answerer.file else estimate_prompt(prompt))
         used += answer.answer_tokens or len(answer.text.encode()) // 3
-        if answerer.room and used > answerer.room * AHEAD:
+        if answerer.room and used > answerer.room * AT_NEED * AHEAD:
             with space.write() as transaction:
                 jobs.enqueue(transaction, AHEAD_JOB, answer.session_id)
 
@@ -96,7 +77,7 @@ class Condenser:
         with suppress(ModelError):  # the next turn makes room itself, and reports what is wrong
             answerer = self._answerers.resolve(session.settings, job.stop)
             composed = self._compose(space, session, session.tip, answerer)
-            if step := self._next_step(space, session, composed, answerer, AHEAD):
+            if step := self._next_step(space, session, composed, answerer, ahead=True):
                 written = self._by_model(
                     session, step.earlier, step.parts, step.most_tokens, job.stop
                 )
@@ -144,39 +125,20 @@ class Condenser:
         session: Session,
         composed: Composition,
         answerer: Answerer,
-        share: float,
-    ) -> _Step | None:
-        prompt, summary, room = composed.prompt, composed.summary, answerer.room
-        if room is None or not prompt.history:
-            return None
-        start = summary.length if summary else 0
+        *,
+        ahead: bool,
+    ) -> Step | None:
         with space.read() as transaction:
-            if (
-                prompt.left_out == start
-                and _at_most(transaction, composed, answerer) <= room * share
-            ):
-                return None
-        kept = _kept_from(prompt, self._counter(answerer), room, share, start)
-        if kept is None:
-            return None
-        with space.read() as transaction:
-            path = load_path(transaction, prompt.history[-1].source_id, start)[: kept - start]
-            parts = parts_of(transaction, session.id, path)
-        return _Step(
-            summary.text if summary else "",
-            parts,
-            [part.source_id for part in parts] + ([summary.id] if summary else []),
-            path[-1].id,
-            prompt.left_out + len(prompt.history) - 1,
-            min(round(room * SUMMARY), MOST_SUMMARY_TOKENS),
-        )
+            return next_step(
+                transaction, session, composed, answerer, partial(self._counter, answerer), ahead
+            )
 
     def _counter(self, answerer: Answerer) -> Counter:
         """Another model's tokenizer is unknown, so the larger of two counts stands in for it."""
         count = self._tokenizers.counter(answerer.tokenizer)
         return count if answerer.file else lambda text: max(count(text), estimate_tokens(text))
 
-    def _by_sentences(self, step: _Step, answerer: Answerer) -> str:
+    def _by_sentences(self, step: Step, answerer: Answerer) -> str:
         def within(most_bytes: int) -> str:
             return central_summary(step.earlier, step.parts, most_bytes)
 
@@ -205,7 +167,7 @@ class Condenser:
 
     @staticmethod
     def _store(
-        space: Space, session: Session, answerer: Answerer, step: _Step, text: str, author: str
+        space: Space, session: Session, answerer: Answerer, step: Step, text: str, author: str
     ) -> None:
         usable = answerer.settings.context_length, step.from_depth
         with space.write() as transaction:
@@ -222,52 +184,6 @@ def _has_begun(transaction: Transaction, fork: Session) -> bool:
             (fork.tree_id, fork.id),
         )
     )
-
-
-def _at_most(transaction: Transaction, composed: Composition, answerer: Answerer) -> int:
-    """A bound that needs no tokenizer: the last answer's counts, and an estimate of the rest."""
-    prompt = composed.prompt
-    bound = estimate_prompt(prompt) * WORST_ESTIMATE
-    for place in range(len(prompt.history))[:-3:-1]:
-        counted = transaction.value(
-            """SELECT prompt_tokens + answer_tokens FROM messages
-               WHERE id = ? AND model = ? AND summarised = ? AND left_out = 0""",
-            (prompt.history[place].source_id, answerer.name, prompt.left_out),
-        )
-        if counted is not None and answerer.file:
-            rest = replace(prompt.without_first(place + 1), tools=())
-            return min(bound, int(counted) + estimate_prompt(rest) * WORST_ESTIMATE)
-    return bound
-
-
-def _kept_from(prompt: Prompt, count: Counter, room: int, share: float, start: int) -> int | None:
-    """The depth of the first message to keep whole, or None if nothing need be summarised."""
-    history, by_depth = prompt.history, dict[int, int]()
-    fixed = [prompt.system.text, json.dumps(prompt.tool_schemas(), ensure_ascii=False)]
-    fixed += [part.text for part in prompt.insights]
-    for note in prompt.notes:
-        if note.lasting:
-            fixed.append(note.part.text)
-        else:
-            by_depth[note.depth] = by_depth.get(note.depth, 0) + count(note.part.text)
-    used = count("\n".join(fixed))
-    end = prompt.left_out + len(history)
-    kept, recent = end - (history[-1].role == "user"), 0
-    for depth, part in zip(range(end)[::-1], reversed(history), strict=False):
-        tokens = count(part.text) + TEMPLATE_TOKENS + by_depth.get(depth, 0)
-        if tokens > room and part.role == "user":
-            if depth == end - 1:
-                return None  # it will be refused, and should cost the others nothing
-            continue
-        recent += tokens
-        if part.role == "user" and recent <= room * KEPT:
-            kept = depth
-        if used + recent > room * share:
-            break
-    else:
-        if prompt.left_out == start:
-            return None
-    return kept if kept > start else None
 
 
 def _to_tokens(within: Callable[[int], str], count: Counter, most_tokens: int) -> str:

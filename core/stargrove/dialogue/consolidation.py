@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -38,8 +39,9 @@ class Consolidator:
         background: BackgroundModel,
         embedders: Embedders,
         likeness: Likeness,
-        own: Consolidate | None,
+        own: Mapping[str, Consolidate],
     ) -> None:
+        """`own` is a program's function, by the space that it was given for."""
         self._database, self._preferences, self._background = database, preferences, background
         self._embedders, self._likeness, self._own = embedders, likeness, own
 
@@ -65,29 +67,25 @@ class Consolidator:
         if session.answering:
             self._put_off(session_id, LOOK_AGAIN_SECONDS)
             return
-        written = None if is_users or not messages else self._write(session, messages, stop)
+        written = Consolidation(""), BY_SENTENCES
+        if messages and not is_users:
+            written = self._write(space, session, messages, stop)
         with space.write() as transaction:
             now = load_session(transaction, session_id)
             if [m.id for m in own_messages(transaction, now)] != [m.id for m in messages]:
                 return  # it changed meanwhile, and is due again
             transaction.run("DELETE FROM undigested WHERE session_id = ?", (session_id,))
-            if _is_users(digest_of(transaction, session_id)):
-                return
-            if written is None:
-                growth.update_session(transaction, session_id, digest_id=None)
-                return
-            sources = [message.id for message in messages]
-            store_digest(transaction, now, *written, sources)
-            _retitle(transaction, now, written[0].title, sources)
+            if not _is_users(digest_of(transaction, session_id)):
+                _store(transaction, now, *written, [message.id for message in messages])
 
     def _write(
-        self, session: Session, messages: list[Message], stop: threading.Event
+        self, space: Space, session: Session, messages: list[Message], stop: threading.Event
     ) -> tuple[Consolidation, str]:
-        if self._own is not None:
-            return _bounded(self._own(session, messages)), "program"
+        if own := self._own.get(space.id):
+            return _bounded(own(session, messages)), "program"
         parts = [Part(message.role, message.text, message.id) for message in messages]
         # An import can bring thousands at once, which a model would take days over.
-        if all(message.receipt_id is None for message in messages):
+        if session.status == "trashed" or all(message.receipt_id is None for message in messages):
             return gist_of(parts), BY_SENTENCES
         if writer := self._background.choose(session.settings.model):
             lines = as_lines(abridged(parts, self._background.reads(writer)))
@@ -149,11 +147,7 @@ def current_digest(transaction: Transaction, session: Session) -> Digest | None:
     behind = transaction.value("SELECT 1 FROM undigested WHERE session_id = ?", (session.id,))
     if behind and not _is_users(digest):
         parts = parts_of(transaction, session.id, own_messages(transaction, session))
-        if not parts:
-            return None
-        store_digest(
-            transaction, session, gist_of(parts), BY_SENTENCES, [p.source_id for p in parts]
-        )
+        _store(transaction, session, gist_of(parts), BY_SENTENCES, [p.source_id for p in parts])
     return digest_of(transaction, session.id)
 
 
@@ -166,9 +160,29 @@ def _bounded(written: Consolidation) -> Consolidation:
     return replace(Consolidation(**parts), title=growth.opening_words(written.title))
 
 
-def _retitle(transaction: Transaction, session: Session, title: str, sources: list[str]) -> None:
-    named = "SELECT by_user FROM sessions JOIN titles ON titles.id = title_id WHERE sessions.id = ?"
-    if title and title != session.title and not transaction.value(named, (session.id,)):
-        title_id = growth.insert_title(transaction, session.id, title, source_id=sources[0])
+def _store(
+    transaction: Transaction,
+    session: Session,
+    written: Consolidation,
+    author: str,
+    sources: list[str],
+) -> None:
+    if not (written.about + written.concluded + written.open).strip():
+        growth.update_session(transaction, session.id, digest_id=None)
+        return
+    store_digest(transaction, session, written, author, sources)
+    before, by_user = transaction.all(
+        """SELECT title_id, by_user FROM sessions LEFT JOIN titles ON titles.id = title_id
+           WHERE sessions.id = ?""",
+        (session.id,),
+    )[0]
+    if written.title and written.title != session.title and not by_user:
+        title_id = growth.insert_title(transaction, session.id, written.title, source_id=sources[0])
         record_sources(transaction, "title", title_id, sources)
         growth.update_session(transaction, session.id, title_id=title_id)
+        if not transaction.value("SELECT 1 FROM notes WHERE title_id = ?", (before,)):
+            transaction.run(
+                """DELETE FROM derived_from WHERE derived_kind = 'title' AND derived_id = :id;
+                   DELETE FROM titles WHERE id = :id""",
+                {"id": before},
+            )

@@ -71,7 +71,10 @@ def store_digest(
         label + " ".join(part.split()) for label, part in zip(labels, parts, strict=True) if part
     )
     digest_id, before = new_id(), digest_of(transaction, session.id)
-    if before is not None and (before.text, before.author) == (text, author):
+    if before is not None and (before.about, before.concluded, before.open, before.author) == (
+        *parts,
+        author,
+    ):
         digest_id = before.id
         transaction.run("UPDATE digests SET tip = ? WHERE id = ?", (session.tip, digest_id))
     else:
@@ -83,4 +86,22 @@ def store_digest(
         changes.announce(transaction, "digest_written", session.id)
         key = transaction.value("SELECT subject_key FROM sessions WHERE id = ?", (session.id,))
         jobs.enqueue(transaction, REFLECT_JOB, str(key), delay=IDLE_SECONDS)
-    record_sources(transaction, "digest", digest_id, sources)
+    record_sources(transaction, "digest", digest_id, set(sources) - {digest_id})
+    if before is not None and before.id != digest_id:
+        _drop_if_unused(transaction, before.id)
+
+
+def _drop_if_unused(transaction: Transaction, digest_id: str) -> None:
+    """Each lists every message as a source, so keeping all would grow with a session's square."""
+    if not transaction.value(
+        """SELECT 1 FROM derived_from WHERE source_id = ?1
+           UNION ALL SELECT 1 FROM notes WHERE source_id = ?1 LIMIT 1""",
+        (digest_id,),
+    ):
+        transaction.run(
+            """DELETE FROM digest_vectors
+               WHERE session_id = (SELECT session_id FROM digests WHERE id = :id);
+               DELETE FROM derived_from WHERE derived_kind = 'digest' AND derived_id = :id;
+               DELETE FROM digests WHERE id = :id""",
+            {"id": digest_id},
+        )

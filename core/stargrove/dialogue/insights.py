@@ -111,11 +111,16 @@ def carry_waiting(transaction: Transaction, session_id: str, message_id: str, ro
 
 
 def hand_over_unread(transaction: Transaction, from_id: str, to_id: str) -> None:
-    """An edit takes the insights of a message that was never answered."""
+    """An edit takes the insights of a message, and of those after it, if none got an answer."""
     transaction.run(
-        """UPDATE insights SET message_id = ?2 WHERE message_id = ?1
+        """WITH RECURSIVE below(id, is_answer) AS (
+               SELECT ?1, false UNION ALL
+               SELECT m.id, role = 'assistant' AND text != '' FROM below
+               CROSS JOIN messages m ON m.parent_id = below.id CROSS JOIN episodes e ON e.id = m.id
+               WHERE NOT is_answer)
+           UPDATE insights SET message_id = ?2 WHERE message_id IN (SELECT id FROM below)
            AND session_id = (SELECT session_id FROM messages WHERE id = ?2)
-           AND NOT EXISTS (SELECT 1 FROM messages WHERE parent_id = ?1)""",
+           AND NOT EXISTS (SELECT 1 FROM below WHERE is_answer)""",
         (from_id, to_id),
     )
 

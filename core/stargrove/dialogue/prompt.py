@@ -66,7 +66,7 @@ def compose(
         tuple(Part(m.role, m.text, m.id, m.id in fork_points) for m in path),
         path[0].depth if path else start,
         notes=tuple(render_notes(transaction, notes)),
-        insights=render_insights(transaction, _insights(transaction, path, left_out)),
+        insights=render_insights(transaction, _insights(transaction, path)),
     )
     return Composition(prompt.without([m.id for m in path if m.id in left_out]), notes, summary)
 
@@ -135,13 +135,12 @@ def _scopes(
     ]
 
 
-def _insights(transaction: Transaction, path: list[Message], left_out: set[str]) -> list[str]:
-    """A question that was never answered goes as one message with the next, insights and all."""
-    unanswered = list(takewhile(lambda message: message.role == "user", reversed(path)))
+def _insights(transaction: Transaction, path: list[Message]) -> list[str]:
+    """A question that got no words back goes as one message with the next, insights and all."""
+    unanswered = list(takewhile(lambda m: m.role == "user" or not m.text.strip(), reversed(path)))
     return [
         insight_id
         for message in reversed(unanswered)
-        if message.id not in left_out
         for insight_id in transaction.column(
             """SELECT id FROM insights CROSS JOIN episodes USING (id)
                WHERE message_id = ? ORDER BY seq""",

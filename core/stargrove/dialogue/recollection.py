@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from stargrove.dialogue.answerers import Answerer
 from stargrove.dialogue.excerpts import choose_excerpts, partly_shown
 from stargrove.dialogue.prompt import UNKNOWN_CONTEXT_BYTES, Composition
+from stargrove.dialogue.summary_steps import AT_NEED
 from stargrove.forest.records import Session
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import ensure_subject
@@ -15,11 +16,10 @@ from stargrove.memory.file_text import LARGEST_IMAGE
 from stargrove.memory.notes import NoteReference, as_note, render_excerpts
 from stargrove.memory.recall import choose_recall, has_anything_to_recall
 from stargrove.memory.retrieval import Retriever
-from stargrove.memory.tokens import Tokenizers
 from stargrove.memory.turn_record import describe_turn, shown_beside, with_recall
 from stargrove.memory.visibility import Standpoint
 from stargrove.models.exchange import Prompt, Usage
-from stargrove.models.fitting import estimate_prompt, fit
+from stargrove.models.fitting import cut_results, estimate_prompt, fit
 from stargrove.store.database import Transaction
 
 # Recall may hold up the first word by about this long, going by an estimate of its tokens.
@@ -43,11 +43,8 @@ class Recalled:
 
 
 class Recollection:
-    def __init__(
-        self, space: Space, retriever: Retriever, notary: Notary, tokenizers: Tokenizers
-    ) -> None:
-        self._space, self._retriever = space, retriever
-        self._notary, self._tokenizers = notary, tokenizers
+    def __init__(self, space: Space, retriever: Retriever, notary: Notary) -> None:
+        self._space, self._retriever, self._notary = space, retriever, notary
 
     def add_to(
         self, composed: Composition, session: Session, answerer: Answerer, stop: threading.Event
@@ -69,6 +66,9 @@ class Recollection:
             )
             # Recall must never be why a message does not fit, even at a token for every byte.
             budget = min(budget, limit // 4, limit // 3 - alone)
+            # Nor should it push out a message that no summary stands for.
+            room = answerer.room or limit
+            budget = min(budget, max(round(room * (1 - AT_NEED)), room - estimate_prompt(prompt)))
         here = Standpoint(session, question.source_id, shown_from, shown_beside(prompt))
         references: list[Reference] = []
         excerpts: list[NoteReference] = []
@@ -92,6 +92,8 @@ class Recollection:
         """`usage` says which of the messages the model was really given."""
         prompt, session = recalled.prompt, recalled.standpoint.session
         sent = prompt.without_first(usage.left_out - prompt.left_out).without(usage.omitted)
+        if usage.results_cut_to is not None:
+            sent = cut_results(sent, usage.results_cut_to)
         with self._space.write() as transaction:
             body = describe_turn(
                 transaction, sent, recalled.notes, recalled.excerpts, answer_id

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -61,17 +60,16 @@ class Reflector:
             return
         space, wait = Space(self._database, name), float(IDLE_SECONDS)
         if not chosen.indexing_paused and not 0 <= time.time() - talked_at < IDLE_SECONDS:
-            with suppress(ModelError):
-                missing = self._vectors.missing(
-                    space, key, embedder, -1 if embedder.is_remote else BATCH
-                )
-                if sum(estimate_tokens(digest.text) for digest in missing) > spending.BULK_TOKENS:
-                    return  # bulk work for a provider waits until the user asks to reflect
-                if not missing:
-                    self._reflect(space, key, embedder, job.stop)
-                    return
-                self._vectors.embed(space, embedder, missing[:BATCH], job.stop)
-                wait = 0
+            missing = self._vectors.missing(
+                space, key, embedder, -1 if embedder.is_remote else BATCH
+            )
+            if sum(estimate_tokens(digest.text) for digest in missing) > spending.BULK_TOKENS:
+                return  # bulk work for a provider waits until the user asks to reflect
+            if not missing:
+                self._reflect(space, key, embedder, job.stop)
+                return
+            self._vectors.embed(space, embedder, missing[:BATCH], job.stop)
+            wait = 0
         with self._database.write() as transaction:
             jobs.enqueue(transaction, REFLECT_JOB, job.target, delay=wait)
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from stargrove.errors import NotFound
 from stargrove.forest import growth
-from stargrove.forest.lineage import leads_to, load_node
-from stargrove.forest.messages import move_to_new_star
+from stargrove.forest.lineage import Node, leads_to, load_node
+from stargrove.forest.messages import alternatives_of, move_to_new_star
 from stargrove.forest.profiles import all_profiles
 from stargrove.forest.records import Session, load_session, require_quiet
-from stargrove.forest.sessions import give_scope, light
+from stargrove.forest.sessions import light
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import find_subject
 from stargrove.forest.undo import Step, undoable
@@ -25,7 +25,7 @@ class Split:
     """A child for `session_id`, whose star would be at `x` and `y`.
 
     With a `prompt`, a model asked for it while answering `message_id`. Without, that question
-    changed the topic, and it moves to the child with all that followed it.
+    changed the topic, and it moves to the child with all that followed it, in place of a scope.
     """
 
     id: str
@@ -88,7 +88,6 @@ def make_split(step: Step, split: Split) -> Session:
         require_quiet(parent)
         question = load_node(transaction, split.message_id)
         child_id = move_to_new_star(step, parent, question, question.parent_id, position)
-        give_scope(transaction, child_id, split.scope)
     else:
         child_id = growth.insert_fork(
             transaction,
@@ -106,6 +105,15 @@ def make_split(step: Step, split: Split) -> Session:
     return load_session(transaction, child_id)
 
 
+def can_move(transaction: Transaction, session: Session, question: Node) -> bool:
+    """Not an edit, since the messages that it stands in for could no longer be reached."""
+    return (
+        question.session_id == session.id
+        and session.length - question.depth <= MOST_MOVED
+        and len(alternatives_of(transaction, session, question)) == 1
+    )
+
+
 def _load_proposed(transaction: Transaction, split_id: str) -> Split:
     for split in _proposed(transaction, "splits.id = ?", (split_id,)):
         return split
@@ -120,8 +128,7 @@ def _proposed(transaction: Transaction, where: str, bindings: Bindings) -> list[
         )
         if not leads_to(transaction, question, session.tip):
             return False
-        is_recent = session.length - question.depth <= MOST_MOVED
-        return split.prompt is not None or (question.session_id == session.id and is_recent)
+        return split.prompt is not None or can_move(transaction, session, question)
 
     waiting = f"state = 'proposed' AND s.status = 'active' AND {where}"
     return list(filter(still_applies, select_splits(transaction, waiting, bindings)))

@@ -3,14 +3,14 @@
 import threading
 from contextlib import suppress
 
-from stargrove.dialogue.sentences import shortened
-from stargrove.dialogue.splits import Split, make_split, select_splits
+from stargrove.dialogue.splits import Split, can_move, make_split, select_splits
 from stargrove.dialogue.summaries import parts_of
 from stargrove.dialogue.topics import LOOK_BACK, TopicWatch
 from stargrove.errors import Cancelled, ModelError, SessionBusy
 from stargrove.forest import growth, placement
 from stargrove.forest.episodes import new_id, record_sources
-from stargrove.forest.records import Message, Session, load_path
+from stargrove.forest.lineage import load_node
+from stargrove.forest.records import Message, Session, load_path, load_session
 from stargrove.forest.spaces import Space
 from stargrove.forest.undo import undoable
 from stargrove.models.exchange import Part
@@ -19,7 +19,6 @@ from stargrove.store.database import Transaction
 from stargrove.store.preferences import PreferenceStore
 
 MOST_FROM_ONE_QUESTION = 8
-SCOPE_BYTES = 300
 
 
 class Splitter:
@@ -45,6 +44,10 @@ class Splitter:
             earlier = _from_question(transaction, session, question)
             is_due = self._is_due(transaction, session, question)
         if same := [split for split in earlier if split.title == title]:
+            with self._space.write() as transaction:
+                transaction.run(
+                    "UPDATE splits SET fork_point = ? WHERE id = ?", (answer_id, same[0].id)
+                )
             return same[0]
         if not is_due or len(earlier) >= MOST_FROM_ONE_QUESTION:
             return None
@@ -55,7 +58,11 @@ class Splitter:
     ) -> None:
         with self._space.read() as transaction:
             if (
-                question.session_id != session.id
+                not can_move(
+                    transaction,
+                    load_session(transaction, session.id),
+                    load_node(transaction, question.id),
+                )
                 or not self._is_due(transaction, session, question)
                 or _from_question(transaction, session, question)
             ):
@@ -66,8 +73,7 @@ class Splitter:
         # The answer is safe by now, and nothing that goes wrong here should spoil it.
         with suppress(ModelError, Cancelled, SessionBusy):
             if self._topics.has_changed(earlier, next(said), next(said), stop):
-                scope = shortened(" ".join(question.text.split()), SCOPE_BYTES)
-                self._propose(session, question, None, growth.opening_words(question.text), scope)
+                self._propose(session, question, None, growth.opening_words(question.text), "")
 
     def _is_due(self, transaction: Transaction, session: Session, question: Message) -> bool:
         chosen = self._preferences.get()

@@ -47,7 +47,7 @@ class Messages:
         with self._space.read() as transaction:
             session = load_session(transaction, session_id)
             node = node_in_session(transaction, session, message_id)
-            return _alternatives(transaction, session, node)
+            return alternatives_of(transaction, session, node)
 
     def choose(self, session_id: str, message_id: str) -> None:
         """Make the path run through this alternative, down to the newest message under it."""
@@ -65,7 +65,7 @@ class Messages:
             require_quiet(session)
             node = node_in_session(transaction, session, message_id)
             staying = [
-                other for other in _alternatives(transaction, session, node) if other != node.id
+                other for other in alternatives_of(transaction, session, node) if other != node.id
             ]
             if node.session_id != session.id or not staying:
                 raise UserError(
@@ -155,7 +155,7 @@ def move_to_new_star(
     return star_id
 
 
-def _alternatives(transaction: Transaction, session: Session, node: Node) -> list[str]:
+def alternatives_of(transaction: Transaction, session: Session, node: Node) -> list[str]:
     inherited = inherited_at(transaction, session, node.depth)
     return transaction.column(
         """SELECT id FROM episodes WHERE id IN (

@@ -18,6 +18,7 @@ from stargrove.memory.notes import (
     render_notes,
 )
 from stargrove.models.exchange import Part, Prompt, ToolSpec
+from stargrove.models.fitting import cut_results
 from stargrove.store.database import Transaction
 
 
@@ -73,6 +74,7 @@ def describe_turn(
         "excerpts": excerpts,
         "insights": [insight.source_id for insight in prompt.insights],
         "rounds": [answer_id, len(prompt.rounds)] if prompt.rounds else None,
+        "results_cut_to": prompt.results_cut_to,
         "begun": prompt.begun and prompt.begun.source_id,
         "hash": digest(prompt_text(prompt)),
     }
@@ -95,6 +97,8 @@ def rebuild_turn(
         tools=tuple(ToolSpec(**tool) for tool in tools),
         rounds=load_rounds(transaction, *body["rounds"]) if body.get("rounds") else (),
     ).without(body["omitted"])
+    if body.get("results_cut_to") is not None:
+        prompt = cut_results(prompt, body["results_cut_to"])
     if body["begun"]:
         begun = load_message(transaction, body["begun"])
         prompt = replace(prompt, begun=Part("assistant", begun.text, begun.id))

@@ -149,6 +149,7 @@ class Prompt:
     tools: tuple[ToolSpec, ...] = ()
     rounds: tuple[Round, ...] = ()
     may_call: bool = True
+    results_cut_to: int | None = None  # characters
     excerpts: tuple[Part, ...] = ()
 
     @property
@@ -288,6 +289,17 @@ class Usage:
     cost: float | None = None
     left_out: int = 0
     omitted: tuple[str, ...] = ()
+    results_cut_to: int | None = None
+
+    @classmethod
+    def of(cls, sent: Prompt, *counts: Any) -> Self:
+        """`counts` are the first four fields, as far as they are known."""
+        return replace(
+            cls(*counts),
+            left_out=sent.left_out,
+            omitted=sent.omitted,
+            results_cut_to=sent.results_cut_to,
+        )
 
 
 AnswerEvent = Delta | Usage | Progress | Calls

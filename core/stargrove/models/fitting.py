@@ -10,6 +10,7 @@ from stargrove.models.exchange import Part, Prompt, ToolResult, estimate_tokens
 
 CountTokens = Callable[[Prompt], int]
 
+# Receipts replay these words.
 CUT_MARK = "\n[The rest of this result was cut off, as it is too long.]"
 # No result is tried at more than this many characters for each token of room.
 MOST_CHARACTERS_PER_TOKEN = 8
@@ -28,9 +29,11 @@ def fit(prompt: Prompt, count_tokens: CountTokens, context_length: int, max_toke
     start = _newest_messages(replace(prompt, rounds=()), count_tokens, budget)
     whole = replace(start, rounds=prompt.rounds)
     # Results may push out old messages, but only to get a third of the room.
-    room = max(budget, count_tokens(_cut_results(whole, 0)) + budget // 3)
+    room = max(budget, count_tokens(cut_results(whole, 0)) + budget // 3)
     shorter = _newest_messages(_longest_results(whole, count_tokens, room), count_tokens, budget)
-    return _longest_results(replace(shorter, rounds=prompt.rounds), count_tokens, budget)
+    return _longest_results(
+        replace(shorter, rounds=prompt.rounds, results_cut_to=None), count_tokens, budget
+    )
 
 
 def _newest_messages(prompt: Prompt, count_tokens: CountTokens, budget: int) -> Prompt:
@@ -66,18 +69,18 @@ def _longest_results(prompt: Prompt, count_tokens: CountTokens, budget: int) -> 
     if count_tokens(prompt) <= budget:
         return prompt
     lengths = range(1, budget * MOST_CHARACTERS_PER_TOKEN)
-    most = bisect_left(lengths, True, key=lambda n: count_tokens(_cut_results(prompt, n)) > budget)
-    return _cut_results(prompt, most)
+    most = bisect_left(lengths, True, key=lambda n: count_tokens(cut_results(prompt, n)) > budget)
+    return cut_results(prompt, most)
 
 
-def _cut_results(prompt: Prompt, length: int) -> Prompt:
+def cut_results(prompt: Prompt, length: int) -> Prompt:
     def cut(result: ToolResult) -> ToolResult:
         if len(result.text) <= length + len(CUT_MARK):
             return result
         return replace(result, parts=(Part(result.parts[0].role, result.text[:length] + CUT_MARK),))
 
     rounds = (replace(each, results=tuple(map(cut, each.results))) for each in prompt.rounds)
-    return replace(prompt, rounds=tuple(rounds))
+    return replace(prompt, rounds=tuple(rounds), results_cut_to=length)
 
 
 def estimate_prompt(prompt: Prompt) -> int:

@@ -122,7 +122,10 @@ class Suggestions(QWidget):
         self.setVisible(self._offers.count() > 0)
 
     def _split_offer(self, split: Split) -> QFrame:
-        workspace, whole = self._workspace, "\n\n".join(filter(None, (split.scope, split.prompt)))
+        workspace, whole = (
+            self._workspace,
+            "\n\n".join(filter(None, (split.title, split.scope, split.prompt))),
+        )
         text = (
             tr("A new branch: {title}", title=split.title)
             if split.prompt

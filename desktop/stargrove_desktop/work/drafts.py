@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from stargrove import Grove, Session, UserError
+from stargrove import Grove, Session, StorageError, UserError
 from stargrove_desktop.work.background import Background
 
 SAVE_MS = 500
@@ -25,6 +25,7 @@ class Drafts(QObject):
         self._drafts: dict[str, str] = {}
         self._brings: dict[str, tuple[str, ...]] = {}
         self._unsaved: dict[Slot, str] = {}
+        self._refused: dict[Slot, str] = {}
         # Edits in progress, by session and message.
         self.edits: dict[tuple[str, str], str] = {}
         self._timer = QTimer(self, singleShot=True, interval=SAVE_MS)
@@ -78,13 +79,16 @@ class Drafts(QObject):
         self.keep(session_id, f"{text}\n\n{typed_since}" if typed_since else text)
         self.returned.emit(session_id)
 
-    def save(self) -> list[Future[None]]:
+    def save(self, *, even_if_refused: bool = False) -> list[Future[None]]:
         self._timer.stop()
         return [
             self._background.write(
-                partial(slot[0], slot[1], text), partial(self._saved, slot, text)
+                partial(slot[0], slot[1], text),
+                partial(self._saved, slot, text),
+                partial(self._failed, slot, text),
             )
             for slot, text in self._unsaved.items()
+            if even_if_refused or self._refused.get(slot) != text
         ]
 
     def save_for_good(self) -> UserError | None:
@@ -92,7 +96,7 @@ class Drafts(QObject):
         while self.edits:
             (session_id, _), text = self.edits.popitem()
             self.take_back(session_id, text)
-        failures = [future.exception() for future in self.save()]
+        failures = [future.exception() for future in self.save(even_if_refused=True)]
         return next((error for error in failures if isinstance(error, UserError)), None)
 
     def _save_draft(self, session_id: str, text: str) -> None:
@@ -102,6 +106,12 @@ class Drafts(QObject):
         self._unsaved[slot] = text
         if not self._timer.isActive():
             self._timer.start()
+
+    def _failed(self, slot: Slot, text: str, error: UserError) -> None:
+        """A disk may recover, but a text that is too long stays so until it changes."""
+        if not isinstance(error, StorageError):
+            self._refused[slot] = text
+        self._background.failed.emit(error)
 
     def _saved(self, slot: Slot, text: str, _result: None) -> None:
         if self._unsaved.get(slot) == text:

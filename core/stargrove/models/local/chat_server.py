@@ -59,7 +59,7 @@ class ChatServer:
         # The last token is always read, since a saved state has no logits.
         cached = self._seek(tokens[:-1])
         self._reader.is_scratch = order.grammar is not None
-        usage = Usage(len(tokens), cached, 0, 0.0, prompt.left_out, prompt.omitted)
+        usage = Usage.of(prompt, len(tokens), cached, 0, 0.0)
         caller.emit(usage)
         save_at = self._places_to_return_to(prompt, order.thinking, tokens)
         if prompt.tools and prompt.may_call and not self._llama.can_rewind:

@@ -120,7 +120,7 @@ class _Request:
 
     async def run(self, prompt: Prompt) -> Ending:
         continuing, prompt = prompt.begun is not None, self._prepared(prompt)
-        self._caller.emit(Usage(left_out=prompt.left_out, omitted=prompt.omitted))
+        self._caller.emit(Usage.of(prompt))
         waits = iter(RETRY_SECONDS)
         while True:
             try:
@@ -160,7 +160,7 @@ class _Request:
         if usage is not None:
             cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
             counts = usage.prompt_tokens, cached, usage.completion_tokens
-            self._caller.emit(Usage(*counts, self._cost(usage), prompt.left_out, prompt.omitted))
+            self._caller.emit(Usage.of(prompt, *counts, self._cost(usage)))
         if calls := collector.calls(cut_off=reason == "length"):
             self._caller.emit(calls)
         return "length" if reason == "length" else "complete"

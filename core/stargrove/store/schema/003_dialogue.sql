@@ -28,7 +28,7 @@ CREATE TABLE profiles (
     PRIMARY KEY (space, name)
 ) STRICT, WITHOUT ROWID;
 
--- Each digest that a session has had, since receipts refer to those that were brought in.
+-- A session's digest, and any earlier one that was brought in or quoted.
 CREATE TABLE digests (
     id TEXT PRIMARY KEY,
     session_id TEXT NOT NULL REFERENCES sessions,
@@ -46,7 +46,7 @@ CREATE INDEX digests_by_session ON digests (session_id);
 
 CREATE TABLE digest_vectors (
     session_id TEXT PRIMARY KEY REFERENCES sessions,
-    digest_id TEXT NOT NULL REFERENCES digests,
+    digest_id TEXT NOT NULL,
     embedder TEXT NOT NULL,
     reflected INTEGER NOT NULL DEFAULT 0,
     about BLOB NOT NULL,
@@ -99,6 +99,8 @@ CREATE TABLE notes (
     title_id TEXT,
     PRIMARY KEY (owner_id, number)
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX notes_by_title ON notes (title_id) WHERE title_id IS NOT NULL;
 
 CREATE TABLE bookmarks (message_id TEXT PRIMARY KEY REFERENCES messages) STRICT;
 
