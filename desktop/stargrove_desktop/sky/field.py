@@ -1,191 +1,156 @@
-"""The one graphics item that draws every star, line and label, in batches."""
+"""Drawing one frame of the sky."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
-from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from stargrove_desktop.language import session_title, tr
+from stargrove_desktop.language import tr
 from stargrove_desktop.sky import marks
-from stargrove_desktop.sky.chart import Chart
-from stargrove_desktop.sky.sprites import GLOW, OPACITIES, Sprites, faded
+from stargrove_desktop.sky.chart import Numbers, name_of
+from stargrove_desktop.sky.dust import Dust
+from stargrove_desktop.sky.frame import Drag, Frame, Level
+from stargrove_desktop.sky.labels import Label, Labels
+from stargrove_desktop.sky.lettering import Lettering
+from stargrove_desktop.sky.sprites import GLOW, Sprites, faded
 from stargrove_desktop.theme import Theme
 
-EXTENT = 10_000_000.0
-MARGIN = 90  # pixels beyond the view in which a star's glow or label can still show
-MOST_GLOWING = 1200
-MOST_LABELS = 120
-LABEL_WIDTH = 160
-SHORTEST_LINE = 3
+MOST_GLOWING = 700
+MOST_MARKED = 400
+HOVER_WIDTH, HOVER_LINES = 300, 9
 
 
-@dataclass
-class Drag:
-    """A star being pulled to `to`: a fork of it, or the star itself if `moving`."""
+class StarField:
+    def __init__(self, theme: Theme, digest: Callable[[str], str]) -> None:
+        self._theme, self._digest = theme, digest
+        self._sprites, self._dust = Sprites(theme), Dust(theme)
+        self._letterings: dict[float, Lettering] = {}
 
-    star_id: str
-    to: QPointF
-    moving: bool
-    allowed: bool = True
-
-
-@dataclass(frozen=True)
-class _Frame:
-    """The chart in the view's pixels."""
-
-    painter: QPainter
-    points: NDArray[np.float64]
-    radii: NDArray[np.int64]
-    visible: NDArray[np.intp]
-    size: tuple[int, int]
-
-    def point(self, number: int) -> QPointF:
-        return QPointF(*self.points[number])
-
-
-class StarField(QGraphicsItem):
-    def __init__(self, chart: Chart, sprites: Sprites, theme: Theme) -> None:
-        super().__init__()
-        self._chart, self._sprites, self._theme = chart, sprites, theme
-        self.selected: str | None = None
-        self.hovered: str | None = None
-        self.drag: Drag | None = None
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT)
-
-    def paint(
-        self, painter: QPainter, _option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
-        chart, view, drag = self._chart, painter.worldTransform(), self.drag
-        if not chart.stars or widget is None:
-            return
-        points = chart.places * view.m11() + (view.dx(), view.dy())
-        if drag is not None and drag.moving and drag.star_id in chart.index:
-            points[chart.index[drag.star_id]] = view.map(drag.to).x(), view.map(drag.to).y()
-        size = widget.width(), widget.height()
-        inside = ((points > -MARGIN) & (points < np.add(size, MARGIN))).all(axis=1)
-        # Stars shrink more slowly than the sky, so that they stay in sight from afar.
-        radii = np.maximum(chart.radii * min(view.m11() ** 0.5, 1.5), 1.5).round().astype(np.int64)
-        frame = _Frame(painter, points, radii, np.flatnonzero(inside), size)
-        painter.setWorldTransform(QTransform())
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.visible.size <= MOST_GLOWING)
-        self._draw_lines(frame)
-        self._draw_proposals(frame, view)
-        if drag is not None and not drag.moving and drag.star_id in chart.index:
-            self._draw_fork_preview(frame, drag, view.map(drag.to))
-        if frame.visible.size <= MOST_GLOWING:
-            self._draw_glowing(frame, widget.devicePixelRatioF())
-        else:
-            self._draw_dots(frame)
+    def paint(self, painter: QPainter, frame: Frame, density: float) -> list[Label]:
+        if density not in self._letterings:
+            self._letterings[density] = Lettering(self._theme, density)
+        lettering, spotlight = self._letterings[density], frame.spotlight
+        backdrop = self._sprites.backdrop(QSize(*frame.size), density)
+        is_dense = len(frame.visible) > MOST_GLOWING
+        if is_dense:
+            backdrop = backdrop.copy()
+            self._dust.draw_frame(backdrop, frame)
+        painter.drawImage(0, 0, backdrop)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw_rings(frame)
-        self._draw_labels(frame)
+        if not is_dense:
+            self._draw_forks(painter, frame)
+        self._draw_other_lines(painter, frame)
+        if not is_dense:
+            self._draw_stars(painter, frame, frame.visible, density)
+        if len(spotlight.lit):
+            self._draw_hits(painter, frame, density)
+        self._draw_marks(painter, frame)
+        labels = Labels(frame, lettering, self._digest).placed
+        for label in labels:
+            painter.drawPixmap(label.area.topLeft(), label.picture)
+        if spotlight.band is not None:
+            painter.setPen(QColor(self._theme.accent))
+            painter.setBrush(faded(self._theme.accent, 0.12))
+            painter.drawRect(spotlight.band)
+        if spotlight.drag is not None:
+            self._draw_drag(painter, frame, spotlight.drag, lettering)
+        elif spotlight.explained in frame.chart.index:
+            self._draw_hover_card(painter, frame, frame.chart.index[spotlight.explained], lettering)
+        return labels
 
-    def _draw_lines(self, frame: _Frame) -> None:
-        chart = self._chart
-        children = np.flatnonzero(chart.parents >= 0)
-        ends, starts = frame.points[children], frame.points[chart.parents[children]]
-        low, high = np.minimum(starts, ends), np.maximum(starts, ends)
-        shown = ((high > 0) & (low < frame.size)).all(axis=1)
-        shown &= (high - low).max(axis=1, initial=0) > SHORTEST_LINE
-        lines, hues = np.hstack([starts, ends])[shown], chart.hues[children[shown]]
-        for hue in np.unique(hues):
-            frame.painter.setPen(QPen(faded(self._theme.hues[hue], 0.4), 1))
-            frame.painter.drawLines([QLineF(*line) for line in lines[hues == hue].tolist()])
-        if len(lineage := chart.lineage(self.selected)) > 1:
-            frame.painter.setPen(QPen(faded(self._theme.hues[chart.hues[lineage[0]]], 0.85), 1.8))
-            frame.painter.drawPolyline([frame.point(number) for number in lineage])
+    def _draw_forks(self, painter: QPainter, frame: Frame) -> None:
+        lines, hues = np.hstack([frame.fork_starts, frame.fork_ends]), frame.chart.hues[frame.forks]
+        for hue in set(hues.tolist()):
+            painter.setPen(QPen(faded(self._theme.hues[hue], 0.55), 0))
+            painter.drawLines([QLineF(*line) for line in lines[hues == hue].tolist()])
 
-    def _draw_proposals(self, frame: _Frame, view: QTransform) -> None:
-        chart, painter = self._chart, frame.painter
-        for line in chart.relations:
-            if line.from_id in chart.index and line.to_id in chart.index:
-                ends = (frame.points[[chart.index[end]]] for end in (line.from_id, line.to_id))
-                marks.draw_relation(painter, self._theme, line.kind, marks.arcs(*ends)[0])
-        for split in chart.splits:
-            if (number := chart.index.get(split.session_id)) is not None:
-                colour, at = self._theme.hues[chart.hues[number]], QPointF(split.x, split.y)
-                marks.draw_ghost(painter, colour, view.map(at), frame.point(number))
-        for number in frame.visible[:MOST_GLOWING].tolist():
-            if chart.stars[number].insights:
-                marks.draw_insight(painter, self._theme, frame.point(number), frame.radii[number])
+    def _draw_other_lines(self, painter: QPainter, frame: Frame) -> None:
+        chart, theme = frame.chart, self._theme
+        for number, arc, strong in zip(frame.relations, frame.arcs, frame.strong, strict=True):
+            marks.draw_relation(painter, theme, chart.relations[number].kind, arc, strong=strong)
+        if len(lineage := chart.lineage(frame.spotlight.selected)) > 1:
+            painter.setPen(QPen(QColor(theme.hues[chart.hues[lineage[0]]]), 2.2))
+            painter.drawPolyline([QPointF(x, y) for x, y in frame.points[lineage].tolist()])
+        if frame.level > Level.SUBJECTS:
+            for split, at in zip(chart.splits, frame.ghosts.tolist(), strict=True):
+                parent = chart.index[split.session_id]
+                colour = theme.hues[chart.hues[parent]]
+                marks.draw_ghost(painter, colour, QPointF(*at), frame.point(parent))
 
-    def _draw_glowing(self, frame: _Frame, density: float) -> None:
-        chart, visible = self._chart, frame.visible
-        for (x, y), hue, dimness, radius in zip(
-            frame.points[visible].tolist(),
-            chart.hues[visible].tolist(),
-            chart.dimness[visible].tolist(),
-            frame.radii[visible].tolist(),
-            strict=True,
-        ):
-            reach = round(radius * GLOW)
-            sprite = self._sprites.star(hue, dimness, radius, density)
-            frame.painter.drawPixmap(QPointF(x - reach, y - reach), sprite)
+    def _draw_stars(
+        self, painter: QPainter, frame: Frame, numbers: Numbers, density: float
+    ) -> None:
+        chart, radii = frame.chart, frame.radii(numbers)
+        corners = (frame.points[numbers] - (radii * GLOW).round()[:, None]).round().astype(int)
+        kinds = np.column_stack([corners, chart.hues[numbers], chart.dimness[numbers], radii])
+        for x, y, hue, dimness, radius in kinds.tolist():
+            painter.drawPixmap(x, y, self._sprites.star(hue, dimness, radius, density))
 
-    def _draw_dots(self, frame: _Frame) -> None:
-        chart, visible = self._chart, frame.visible
-        kinds = chart.hues[visible] * len(OPACITIES) + chart.dimness[visible]
-        for kind in np.unique(kinds):
-            hue, dimness = divmod(int(kind), len(OPACITIES))
-            frame.painter.setPen(QPen(faded(self._theme.hues[hue], OPACITIES[dimness]), 2))
-            xs, ys = frame.points[visible[kinds == kind]].T.copy()
-            frame.painter.drawPointsNp(xs, ys)
+    def _draw_hits(self, painter: QPainter, frame: Frame, density: float) -> None:
+        lit = frame.spotlight.lit[frame.inside[frame.spotlight.lit]][:MOST_MARKED]
+        painter.fillRect(0, 0, *frame.size, faded(self._theme.sky, 0.55))
+        self._draw_stars(painter, frame, lit, density)
+        for at, radius in frame.spots(lit):
+            marks.draw_hit(painter, self._theme, at, radius)
 
-    def _draw_rings(self, frame: _Frame) -> None:
-        chart, painter = self._chart, frame.painter
+    def _draw_marks(self, painter: QPainter, frame: Frame) -> None:
+        chart, theme, spotlight = frame.chart, self._theme, frame.spotlight
+        for column, draw in (("answering", marks.draw_answering), ("insights", marks.draw_insight)):
+            if frame.level > Level.SUBJECTS or column == "answering":
+                marked = np.flatnonzero(chart.rows[column] & frame.inside)[:MOST_MARKED]
+                for at, radius in frame.spots(marked):
+                    draw(painter, theme, at, radius)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        rings = [(self.hovered, 6, QPen(faded(self._theme.text, 0.35), 1.2))]
-        rings.append((self.selected, 6, QPen(QColor(self._theme.text), 1.5)))
-        if frame.visible.size <= MOST_GLOWING:
-            dotted = QPen(QColor(self._theme.accent), 1.6, Qt.PenStyle.DotLine)
-            stars = (chart.stars[number] for number in frame.visible.tolist())
-            rings.extend((star.id, 11, dotted) for star in stars if star.answering)
-        for star_id, gap, pen in rings:
-            if star_id in chart.index:
-                number = chart.index[star_id]
+        chosen = spotlight.chosen[frame.inside[spotlight.chosen]]
+        painter.setPen(QPen(QColor(theme.accent if len(chosen) <= MOST_MARKED else theme.text), 1))
+        if len(chosen) > MOST_MARKED:
+            painter.drawPointsNp(*frame.points[chosen].T.copy())
+        else:
+            painter.setBrush(faded(theme.accent, 0.16))
+            for at, radius in frame.spots(chosen):
+                corner = QPointF(radius + 5, radius + 5)
+                painter.drawRoundedRect(QRectF(at - corner, at + corner), 3, 3)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+        for star_id, pen in (
+            (spotlight.hovered, QPen(faded(theme.text, 0.4), 1.2)),
+            (spotlight.selected, QPen(QColor(theme.text), 1.5)),
+            (spotlight.drag and spotlight.drag.target, QPen(QColor(theme.accent), 3)),
+        ):
+            for at, radius in frame.spots(chart.numbers([star_id])):
                 painter.setPen(pen)
-                radius = int(frame.radii[number]) + gap
-                painter.drawEllipse(frame.point(number), radius, radius)
+                painter.drawEllipse(at, radius + 6, radius + 6)
 
-    def _draw_labels(self, frame: _Frame) -> None:
-        """The most important first, and none where it would cover another label or a star."""
-        chart, painter, metrics = self._chart, frame.painter, frame.painter.fontMetrics()
-        marked = [chart.index[i] for i in (self.selected, self.hovered) if i in chart.index]
-        others = frame.visible[:0]
-        if frame.visible.size <= MOST_GLOWING // 4:
-            rank = chart.radii[frame.visible] - 2 * chart.dimness[frame.visible]
-            others = frame.visible[np.argsort(-rank, kind="stable")[:MOST_LABELS]]
-        reach = frame.radii[others, None]
-        taken = np.hstack([frame.points[others] - reach, frame.points[others] + reach])
-        for number in dict.fromkeys([*marked, *others.tolist()]):
-            star = chart.stars[number]
-            title = session_title(star.title, is_fork=star.id != star.tree_id)
-            text = metrics.elidedText(title, Qt.TextElideMode.ElideRight, LABEL_WIDTH)
-            (x, y), half = frame.points[number], metrics.horizontalAdvance(text) / 2 + 4
-            gap, height = frame.radii[number] + 9, metrics.height()
-            for top in (y + gap, y - gap - height):
-                box = np.array([x - half, top, x + half, top + height])
-                covers = ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1).any()
-                if not covers or (number in marked[:1] and top < y):
-                    taken = np.vstack([taken, box])
-                    painter.setPen(self._theme.text if number in marked else self._theme.muted)
-                    area = QRectF(x - half, top, 2 * half, height)
-                    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
-                    break
+    def _draw_drag(self, painter: QPainter, frame: Frame, drag: Drag, lettering: Lettering) -> None:
+        number, to = frame.chart.index[drag.star_id], frame.point_at(drag.to)
+        colour = self._theme.hues[frame.chart.hues[number]]
+        if drag.moving:
+            marks.draw_move(painter, self._theme, to)
+        elif drag.does == "fork":
+            marks.draw_ghost(painter, colour, to, frame.point(number))
+        else:
+            colour = self._theme.accent if drag.target else self._theme.muted
+            painter.setPen(QPen(QColor(colour), 1.5, Qt.PenStyle.DashLine))
+            painter.drawLine(frame.point(number), to)
+        if drag.caption:
+            _draw_near(painter, frame, to, 26, lettering.plate(drag.caption, style="title"))
 
-    def _draw_fork_preview(self, frame: _Frame, drag: Drag, to: QPointF) -> None:
-        painter, number = frame.painter, self._chart.index[drag.star_id]
-        colour = self._theme.hues[self._chart.hues[number]] if drag.allowed else self._theme.muted
-        painter.setPen(QPen(faded(colour, 0.9), 1.5, Qt.PenStyle.DashLine))
-        painter.drawLine(frame.point(number), to)
-        if drag.allowed:
-            painter.setBrush(faded(colour, 0.25))
-            painter.drawEllipse(to, 11, 11)
-            painter.setPen(self._theme.text)
-            area = QRectF(to.x() - 100, to.y() + 18, 200, 24)
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, tr("Release to fork"))
+    def _draw_hover_card(
+        self, painter: QPainter, frame: Frame, number: int, lettering: Lettering
+    ) -> None:
+        star = frame.chart.stars[number]
+        facts = [star.subject, tr("Turns: {count}", count=star.turns)]
+        facts.append(star.active_at.astimezone().date().isoformat())
+        digest, note = self._digest(star.id), " · ".join(facts)
+        if star.insights:
+            note += "\n" + tr("Insights waiting: {count}", count=star.insights)
+        card = lettering.card(name_of(star), digest, note, HOVER_WIDTH, HOVER_LINES)
+        _draw_near(painter, frame, frame.point(number), 18, card)
+
+
+def _draw_near(painter: QPainter, frame: Frame, at: QPointF, gap: int, picture: QPixmap) -> None:
+    """Below `at`, or above it where the view ends."""
+    size = picture.deviceIndependentSize()
+    x = max(min(at.x() - size.width() / 2, frame.size[0] - size.width() - 6), 6)
+    fits = at.y() + gap + size.height() < frame.size[1] - 40
+    painter.drawPixmap(round(x), round(at.y() + (gap if fits else -gap - size.height())), picture)

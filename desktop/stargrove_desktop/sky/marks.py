@@ -109,3 +109,13 @@ def draw_hit(painter: QPainter, theme: Theme, star: QPointF, radius: float) -> N
     painter.setPen(QPen(QColor(theme.text), 1.6))
     ways = (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1))
     painter.drawLines([QLineF(star + w * (radius + 3), star + w * (radius + 9)) for w in ways])
+
+
+def draw_move(painter: QPainter, theme: Theme, star: QPointF) -> None:
+    """Four arrowheads, for a star that is being carried."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.text))
+    for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        way, aside = QPointF(x, y), QPointF(y, x) * 4
+        base = star + way * 18
+        painter.drawPolygon([base + aside, base - aside, base + way * 5])

@@ -1,0 +1,57 @@
+"""Which stars the outline lists, and in what order. Any thread may ask."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from operator import attrgetter
+from typing import Any
+
+from stargrove import Star
+
+
+class Column(IntEnum):
+    TITLE, STATE, SUBJECT, TURNS, ACTIVE = range(5)
+
+
+SORT_KEYS: dict[int, Callable[[Star], Any]] = {
+    Column.TITLE: lambda star: star.title.casefold(),
+    Column.STATE: attrgetter("answering", "insights", "pinned"),
+    Column.SUBJECT: lambda star: star.subject.casefold(),
+    Column.TURNS: attrgetter("turns"),
+    Column.ACTIVE: attrgetter("active_at"),
+}
+
+
+@dataclass(frozen=True)
+class Listing:
+    stars: list[Star] = field(default_factory=list)
+    rows: dict[str, int] = field(default_factory=dict)
+    depths: dict[str, int] = field(default_factory=dict)
+
+
+def listing(stars: list[Star], query: str, column: int, descending: bool) -> Listing:
+    """With no query and no column to sort by, each fork is under its parent."""
+    words, depths = query.casefold().split(), dict[str, int]()
+    if column in SORT_KEYS:
+        stars = sorted(stars, key=SORT_KEYS[column], reverse=descending)
+    else:
+        stars, depths = _as_trees(stars)
+    for word in words:
+        stars = [star for star in stars if word in f"{star.title}\n{star.subject}".casefold()]
+    return Listing(stars, {star.id: row for row, star in enumerate(stars)}, {} if words else depths)
+
+
+def _as_trees(stars: list[Star]) -> tuple[list[Star], dict[str, int]]:
+    """The most recently active tree first."""
+    children, latest, known = defaultdict(list), dict[str, int](), {star.id for star in stars}
+    for age, star in enumerate(sorted(stars, key=attrgetter("active_at"))):
+        children[star.parent_id if star.parent_id in known else None].append(star)
+        latest[star.tree_id] = age
+    waiting, ordered = sorted(children[None], key=lambda root: latest[root.tree_id]), []
+    depths: dict[str, int] = {}
+    while waiting:
+        ordered.append(star := waiting.pop())
+        depths[star.id] = depths.get(star.parent_id or "", -1) + 1
+        waiting += children.get(star.id, ())
+    return ordered, depths
