@@ -288,6 +288,7 @@ def test_vectors_are_kept_and_no_other_process_is_fooled(
     local.preferences.update(threads=1)
     grove, other, embedded, embed = local, open_local(), [], Embedders.embed
     tree(grove, "I love sourdough bread.")
+    grove.memory.compile("personal")
     train, _ = tree(grove, "I love sourdough bread.", "The train leaves at noon")
     grove.memory.compile("personal")
     before = other.memory.search("railway", "personal")
