@@ -2,6 +2,7 @@
 
 The conversations are model-written and model-labelled. Every turn after a splice's first is judged,
 with no minimum of turns and no cool-down, and the old topic stays in the history after a change.
+The held-out conversations are for a final score only: choose with `--fit`.
 """
 
 import argparse
@@ -14,10 +15,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.everyday_recall import read
 from stargrove import Grove
-from stargrove.dialogue.topics import TopicWatch
+from stargrove.dialogue.topics import Signs, TopicWatch
 from stargrove.memory.embedders import Embedders
 from stargrove.memory.likeness import Likeness
 from stargrove.models.exchange import Part
@@ -33,6 +35,10 @@ from stargrove.store.preferences import PreferenceStore
 
 SHUFFLES, TOPICS_IN_A_SPLICE = 20, 5
 ANSWER_TOKENS = 60
+FOLDS = 5
+# What the bars allow on the topics that they are fitted to, so that others stay under 1 in 20.
+FALSE_IN_20 = {"en": 0.75, "zh": 0.9}
+LANGUAGES = ("en", "zh")
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,12 @@ def open_embedders(grove: Grove) -> Iterator[Embedders]:
             yield Embedders(selection, runtime, gate)
 
 
-def spliced(split: str, language: str, shuffles: int) -> list[Splice]:
+def spliced(split: str, language: str, shuffles: int, fold: int | None = None) -> list[Splice]:
     """Half of the topics open tersely, so that a question's length gives little away."""
     chance, splices = random.Random(0), list[Splice]()
     conversations = [each for each in read(f"topics-{split}") if each["language"] == language]
+    if fold is not None:
+        conversations = conversations[fold::FOLDS]
     for _ in range(shuffles):
         chance.shuffle(conversations)
         for number, conversation in enumerate(conversations):
@@ -134,12 +142,61 @@ def report(name: str, splices: list[Splice], detector: Detector) -> None:
     )
 
 
+def logistic_weights(signs: NDArray[np.float64], changes: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """By Newton's method, without the constant, whose place the bars take."""
+    rows = np.column_stack([signs, np.ones(len(signs))])
+    weights, ridge = np.zeros(rows.shape[1]), 5 * np.diag(rows.var(axis=0))
+    for _ in range(12):
+        chances = 1 / (1 + np.exp(-rows @ weights))
+        curvature = rows.T * (chances * (1 - chances)) @ rows + ridge
+        weights -= np.linalg.solve(curvature, rows.T @ (chances - changes) + ridge @ weights)
+    return weights[:-1]
+
+
+def fit(watch: TopicWatch) -> None:
+    """Each fold's topics are spliced among themselves, and judged by a fit to the other folds."""
+    cases = [
+        (language, fold, turn, watch.signs(earlier, turn.question, turn.answer, threading.Event()))
+        for language in LANGUAGES
+        for fold in range(FOLDS)
+        for earlier, _, turn in judged(spliced("tuning", language, SHUFFLES, fold))
+    ]
+    languages, folds, turns, seen = zip(*cases, strict=True)
+    spoken = {language: np.array(languages) == language for language in LANGUAGES}
+    changes = np.array([turn.opens_topic for turn in turns])
+    has_signs = np.array([each is not None for each in seen])
+    signs = np.array([each or [0] * len(Signs._fields) for each in seen], float)
+
+    def fitted(on: NDArray[np.bool_]) -> tuple[Signs, dict[str, float], NDArray[np.bool_]]:
+        weights = logistic_weights(signs[on & has_signs], changes[on & has_signs]).round(1)
+        scores = np.where(has_signs, signs @ weights, -1000)
+        bars = {
+            language: np.quantile(scores[on & its & ~changes], 1 - FALSE_IN_20[language] / 20)
+            .round(2)
+            .item()
+            for language, its in spoken.items()
+        }
+        return Signs(*weights.tolist()), bars, scores > [bars[each] for each in languages]
+
+    proposed = np.zeros(len(cases), bool)
+    for fold in range(FOLDS):
+        left_out = np.array(folds) == fold
+        proposed[left_out] = fitted(~left_out)[2][left_out]
+    for language, its in spoken.items():
+        print(
+            f"{language}, cross-validated: found {proposed[its & changes].mean():.0%}, "
+            f"{20 * proposed[its & ~changes].mean():.2f} false in 20 turns that stay on topic"
+        )
+    print("WEIGHTS = {}\nBARS = {}".format(*fitted(np.ones(len(cases), bool))))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=("held-out", "tuning"), default="held-out")
     parser.add_argument(
         "--real-answers", action="store_true", help="also with the chat model's own answers (slow)"
     )
+    parser.add_argument("--fit", action="store_true", help="cross-validate, and print the weights")
     arguments = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -150,11 +207,14 @@ def main() -> None:
         grove.preferences.update(threads=1)
         likeness = Likeness(embedders)
         watch = TopicWatch(embedders, likeness)
+        if arguments.fit:
+            fit(watch)
+            return
 
         def detector(earlier: list[Part], turn: Turn) -> bool:
             return watch.has_changed(earlier, turn.question, turn.answer, threading.Event())
 
-        for language in ("en", "zh"):
+        for language in LANGUAGES:
             splices = spliced(arguments.split, language, SHUFFLES)
             report(f"{language}, baseline", splices, baseline(likeness, embedders, language))
             report(f"{language}, detector", splices, detector)

@@ -1,14 +1,16 @@
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from benchmarks.topic_change import open_embedders
 from stargrove import Grove
-from stargrove.dialogue.topics import LONGEST_TEXT, TopicWatch
+from stargrove.dialogue.topics import LONGEST_TEXT, LOOK_BACK, TopicWatch
 from stargrove.errors import ModelError
+from stargrove.memory.embedders import Embedder
 from stargrove.memory.likeness import Likeness
 from stargrove.memory.vectors import quantized, unit_vectors
 from stargrove.models.exchange import Part
@@ -112,13 +114,71 @@ def test_a_first_question_is_no_change(watch):
     assert not has_changed(watch, PASSPORT, PASSPORT_ANSWER)
 
 
-def test_a_turn_embeds_only_its_own_two_messages_cut_short(watch, embedded):
-    turn = ["Here is my diary: " + "watered the beds. " * 500, "Water less. " * 500]
-    has_changed(watch, *TOMATOES, *turn)
+def test_a_short_chinese_question_can_be_a_change(watch):
+    answer = "先在浅水区练习憋气和漂浮，再学蛙泳的蹬腿。"
+    assert has_changed(watch, *TOMATOES_IN_CHINESE, "怎么学游泳", answer)
+
+
+def test_a_repeated_answer_does_not_make_a_change_of_a_question_on_the_topic(watch):
+    assert not has_changed(watch, *TOMATOES, "When are tomatoes ripe?", TOMATOES[-1])
+
+
+@pytest.mark.parametrize("left_out", range(len(TOMATOES)))
+def test_a_message_may_be_left_out(watch, left_out):
+    earlier, stop = parts(*TOMATOES), threading.Event()
+    del earlier[left_out]
+    assert watch.has_changed(earlier, *parts(PASSPORT, PASSPORT_ANSWER), stop)
+    staying = parts("How do I get rid of aphids?", "Spray the tomato leaves with soapy water.")
+    assert not watch.has_changed(earlier, *staying, stop)
+
+
+@pytest.mark.parametrize(
+    ("question", "points_back"),
+    [
+        ("Is this a fungus?", 1),
+        ("Which films are out this week?", 0),
+        ("这两天有什么电影", 0),
+        ("My bike squeaks and I can't fix it", 0),
+        ("By the way, is this a good year to sell a house?", -1),
+    ],
+)
+def test_only_words_that_need_the_conversation_point_back(watch, question, points_back):
+    signs = watch.signs(parts(*TOMATOES), *parts(question, "Perhaps."), threading.Event())
+    assert signs.points_back == points_back
+
+
+def test_a_curly_apostrophe_reads_as_a_straight_one(watch):
+    earlier, stop = parts(*TOMATOES), threading.Event()
+    assert watch.signs(earlier, *parts("What’s a black hole?", "A collapsed star."), stop).opens
+
+
+def test_a_turn_embeds_only_its_own_exchange_cut_short(watch, embedded):
+    said = [*TOMATOES, "Here is my diary: " + "watered the beds. " * 500, "Water less. " * 500]
+    has_changed(watch, *said)
     assert max(map(len, embedded)) <= LONGEST_TEXT + 1
-    embedded.clear()
-    has_changed(watch, *TOMATOES, *turn, "When are tomatoes ripe?", "When they are red.")
-    assert embedded == ["When are tomatoes ripe?", "When they are red."]
+    for week in range(LOOK_BACK):
+        question, answer = f"What do I do in week {week}?", f"Tie up shoot {week}."
+        said += [question, f"Good question. {answer}"]
+        embedded.clear()
+        has_changed(watch, *said)
+        if week:
+            assert embedded == [question, f"{question}\n{answer}", answer]
+
+
+def test_a_remote_embedder_gets_each_message_under_its_own_source(embedders, monkeypatch):
+    local, embed, sent = embedders.current(), embedders.embed, set()
+
+    def far_end(_, given, stop):
+        sent.update(part for part in given if part.source_id)
+        return embed(local, given, stop)
+
+    monkeypatch.setattr(embedders, "current", lambda: Embedder("mine/a", "mine/a"))
+    monkeypatch.setattr(embedders, "embed", far_end)
+    texts = parts(*TOMATOES, PASSPORT, PASSPORT_ANSWER)
+    said = [replace(part, source_id=str(place)) for place, part in enumerate(texts)]
+    watch = TopicWatch(embedders, Likeness(embedders))
+    assert watch.has_changed(said[:-2], *said[-2:], threading.Event())
+    assert sent == set(said)
 
 
 def test_with_no_embedder_nothing_changes(grove):
