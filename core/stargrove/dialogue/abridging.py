@@ -14,7 +14,7 @@ STRETCHES, STRETCH = 40, 1200
 GAP_TOKENS = 3
 # A PDF breaks its lines in mid-sentence, so a long line that goes on with a word does not end one.
 SENTENCE_END = re.compile(
-    r"(?<=[.!?])\s+|(?<=[。！？])|\n(?![a-z\u4e00-\u9fff])|(?<![^\n]{30})\n",
+    r"(?<=[.!?])\s+|(?<=[。！？])|\n(?! {0,12}[a-z\u4e00-\u9fff])|(?<![^\n]{30})\n",
 )
 DENSE = bytes(code for code in range(33, 127) if not chr(code).isalpha())
 

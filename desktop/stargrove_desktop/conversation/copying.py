@@ -18,7 +18,7 @@ from stargrove_desktop.conversation.flattening import LIST_INDENT
 OBJECT = "\ufffc"
 
 
-def text_of(document: QTextDocument) -> str:
+def text_of(document: QTextDocument, *, list_markers: bool = True) -> str:
     parts: list[str] = []
     block, last_row = document.firstBlock(), None
     while block.isValid():
@@ -28,7 +28,7 @@ def text_of(document: QTextDocument) -> str:
         is_code = block.blockFormat().rightMargin() > 0
         if words or row or is_code:
             in_table = "\t" if row == last_row else "\n" if last_row else "\n\n"
-            parts += [in_table if row else _break(block), _marker(block), words]
+            parts += [in_table if row else _break(block), _marker(block) * list_markers, words]
         block, last_row = block.next(), row
     return "".join(parts[1:])
 

@@ -12,14 +12,14 @@ from stargrove_desktop.conversation.pieces import filled
 from stargrove_desktop.conversation.typesetter import Typesetter
 
 SLICE_SECONDS = 0.008
-GATHERING_MS = 150
+GATHERING_MS, LONGEST_WAIT_MS = 150, 1200
 QUOTE, UNQUOTE = "<blockquote>", "</blockquote>"
 KEEP = QTextCursor.MoveMode.KeepAnchor
 
 
 class Galley(QObject):
-    """The first HTML shows at once, with stand-ins. Any later one waits for its orders, so that
-    nothing in a growing answer shows first one way and then another.
+    """The first HTML shows at once, with stand-ins. Any later one waits a while for its orders, so
+    that nothing in a growing answer shows first one way and then another.
 
     The document's first block is hidden, so that every piece follows one.
     """
@@ -33,7 +33,7 @@ class Galley(QObject):
         self._scratch = QTextDocument(self, layoutEnabled=False)
         self._scratch.setDefaultStyleSheet(document.defaultStyleSheet())
         self._latest = self._in_hand = ""
-        self._is_first = self._is_listening = False
+        self._shows_stand_ins = self._is_listening = False
         self._results: dict[str, str] = {}
         self._missing: set[str] = set()
         self._wanted: list[str] = []
@@ -44,6 +44,8 @@ class Galley(QObject):
         self._next_slice.timeout.connect(self._set_a_slice)
         self._gathering = QTimer(self, singleShot=True)
         self._gathering.timeout.connect(self._fill)
+        self._patience = QTimer(self, singleShot=True, interval=LONGEST_WAIT_MS)
+        self._patience.timeout.connect(self._stop_waiting)
         document.setUndoRedoEnabled(False)
         document.firstBlock().setVisible(False)
 
@@ -71,9 +73,15 @@ class Galley(QObject):
             self._latest = html
             if not self._missing and not self._gathering.isActive():
                 self._take_latest()
+            if self._missing and not self._patience.isActive():
+                self._patience.start()
+
+    def _stop_waiting(self) -> None:
+        self._in_hand, self._shows_stand_ins = self._latest, True
+        self._fill()
 
     def _take_latest(self) -> None:
-        self._in_hand, self._is_first = self._latest, not self.pieces
+        self._in_hand, self._shows_stand_ins = self._latest, not self.pieces
         self._fill()
 
     def _fill(self) -> None:
@@ -93,7 +101,9 @@ class Galley(QObject):
             if not self._is_listening:
                 self._is_listening = bool(self.typesetter.delivered.connect(self._receive))
             self.typesetter.order(missing)
-        if self._is_first or not missing:
+        if not missing:
+            self._patience.stop()
+        if self._shows_stand_ins or not missing:
             self.is_quoted = html.startswith(QUOTE)
             html = html.removeprefix(QUOTE).removesuffix(UNQUOTE)
             self._wanted = html.split("\n") if html else []
@@ -107,7 +117,7 @@ class Galley(QObject):
             self._results[order] = result
             if not self._missing:
                 self._gathering.start(0)
-            elif self._is_first and not self._gathering.isActive():
+            elif self._shows_stand_ins and not self._gathering.isActive():
                 self._gathering.start(GATHERING_MS)
 
     def _set_a_slice(self) -> None:

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QKeySequence,
     QPainter,
     QPaintEvent,
+    QPalette,
     QResizeEvent,
     QShowEvent,
     QTextCursor,
@@ -67,6 +68,7 @@ class RichText(QTextBrowser):
         self._measuring = QTimer(self, singleShot=True, interval=MEASURING_MS)
         self._measuring.timeout.connect(self._measure)
         document.documentLayout().documentSizeChanged.connect(self._note_size)
+        self.setPalette(_with_soft_selection(QGuiApplication.palette()))
         self.setOpenLinks(False)
         self.setTabStopDistance(32)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -89,7 +91,7 @@ class RichText(QTextBrowser):
         self._galley.follow(html)
 
     def toPlainText(self) -> str:
-        return text_of(self.document())
+        return text_of(self.document(), list_markers=False)
 
     def highlight(self, text: str) -> int:
         """Mark each match, whatever its case, now and as the text grows. Returns their number."""
@@ -237,6 +239,16 @@ class RichText(QTextBrowser):
                 tr("Only web and mail links can be opened.\n\n{url}", url=_spelled_out(url))
             )
         box.open()
+
+
+def _with_soft_selection(palette: QPalette) -> QPalette:
+    """A formula keeps its colour when it is selected, so the text does too."""
+    accent, page = palette.highlight().color(), palette.window().color()
+    channels = (QColor.red, QColor.green, QColor.blue)
+    red, green, blue = ((channel(accent) + 3 * channel(page)) // 4 for channel in channels)
+    palette.setColor(QPalette.ColorRole.Highlight, QColor(red, green, blue))
+    palette.setColor(QPalette.ColorRole.HighlightedText, palette.text().color())
+    return palette
 
 
 def _spelled_out(url: QUrl) -> str:
