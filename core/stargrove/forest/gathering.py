@@ -16,7 +16,7 @@ GROUP_MARGIN = 95.0
 HUE_GAP = 2 * GROUP_MARGIN  # room for another tree's edge between two of one hue
 STRANGER_GAP, LEAST_LIKENESS = 70.0, 0.15
 PULL_OF_LIKENESS = 4.0
-WIDE = (1.0, 1.5)  # screens are wider than they are tall
+WIDE = (1.0, 1.25)  # screens are wider than they are tall
 ROUNDS = 6
 
 
@@ -59,7 +59,7 @@ def free_place(near: Floats, radius: float, taken: Floats) -> Floats:
         order = np.argsort(along - half)
         reached = np.maximum.accumulate(np.append(0, (along + half)[order]))
         distance = reached[np.argmax(np.append((along - half)[order], np.inf) > reached)]
-        if (cost := distance * math.hypot(*way * WIDE)) < shortest:
+        if (cost := distance * math.hypot(way[0], way[1] * 1.1)) < shortest:
             best, shortest = near + way * distance, cost
     return best
 
@@ -90,7 +90,7 @@ def _pack(radii: Floats, rows: Rows, hues: Numbers) -> Floats:
         costs[(distances < room).any(axis=1)] = np.inf
         points[disc] = places[costs.argmin()]
         down.append(disc)
-    centres = np.column_stack([points.real, points.imag])
+    centres: Floats = np.column_stack([points.real, points.imag])
     return centres - middle(centres, radii)
 
 

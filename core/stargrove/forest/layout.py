@@ -95,11 +95,16 @@ def lay_out(
             discs = np.array([[*centre, shaped.radius]])
         taken = np.vstack([taken, discs])
     walls, stones = taken[:avoided], taken[avoided:]
+    places: list[Floats] = []
     for trees in sorted(loose.values(), key=len, reverse=True):
         shapes, centres = _gathered(transaction, trees)
         radii = np.array([each.radius for each in shapes])
         size = extent(centres, radii) * (1 + SUBJECT_MARGIN) + TREE_MARGIN
-        place = free_place(_home(transaction, trees[0].subject_key, avoided), size, walls)
+        # Subjects close in around each other if the whole sky moves, and else stay near home.
+        near = np.sum(places, axis=0) / len(places) if places else np.zeros(2)
+        if avoided:
+            near = _home(transaction, trees[0].subject_key)
+        places.append(place := free_place(near, size, walls))
         discs = _step_aside(np.column_stack([centres + place, radii]), stones, walls)
         walls = np.vstack([walls, discs, [[*place, size]]])
         for each, disc in zip(shapes, discs, strict=True):
@@ -107,12 +112,9 @@ def lay_out(
     return moves
 
 
-def _home(transaction: Transaction, subject_key: int, others: int) -> Floats:
-    """The sky's centre if all of it moves, or else the subject's first tree."""
-    first = transaction.one(
-        "SELECT x, y FROM sessions WHERE subject_key = ? ORDER BY rowid LIMIT 1", (subject_key,)
-    )
-    return np.array(first if first and others else (0.0, 0.0))
+def _home(transaction: Transaction, subject_key: int) -> Floats:
+    first = "SELECT x, y FROM sessions WHERE subject_key = ? ORDER BY rowid LIMIT 1"
+    return np.array(transaction.one(first, (subject_key,)))
 
 
 def _gathered(transaction: Transaction, trees: list[_Tree]) -> tuple[list[_Shaped], Floats]:

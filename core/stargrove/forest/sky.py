@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from stargrove.forest.placement import Point
 from stargrove.forest.records import load_session, moment
@@ -89,7 +90,7 @@ class Sky:
             stars = []
             for star_id, tree_id, parent_id, shown, *plain, pinned, busy, at, new, name in rows:
                 anchor = parent_id if shown else _nearest_shown(transaction, parent_id, stand_ins)
-                fields = [*plain, bool(pinned), bool(busy), moment(at), new, name]
+                fields: list[Any] = [*plain, bool(pinned), bool(busy), moment(at), new, name]
                 stars.append(Star(star_id, tree_id, anchor, *fields))
         return stars
 

@@ -30,16 +30,22 @@ class Listing:
     depths: dict[str, int] = field(default_factory=dict)
 
 
-def listing(stars: list[Star], query: str, column: int, descending: bool) -> Listing:
-    """With no query and no column to sort by, each fork is under its parent."""
-    words, depths = query.casefold().split(), dict[str, int]()
+def ordered(stars: list[Star], column: int, descending: bool) -> Listing:
+    """With no column to sort by, each fork is under its parent."""
     if column in SORT_KEYS:
-        stars = sorted(stars, key=SORT_KEYS[column], reverse=descending)
-    else:
-        stars, depths = _as_trees(stars)
-    for word in words:
+        return _listed(sorted(stars, key=SORT_KEYS[column], reverse=descending), {})
+    return _listed(*_as_trees(stars))
+
+
+def filtered(whole: Listing, query: str) -> Listing:
+    stars = whole.stars
+    for word in query.casefold().split():
         stars = [star for star in stars if word in f"{star.title}\n{star.subject}".casefold()]
-    return Listing(stars, {star.id: row for row, star in enumerate(stars)}, {} if words else depths)
+    return whole if stars is whole.stars else _listed(stars, {})
+
+
+def _listed(stars: list[Star], depths: dict[str, int]) -> Listing:
+    return Listing(stars, {star.id: row for row, star in enumerate(stars)}, depths)
 
 
 def _as_trees(stars: list[Star]) -> tuple[list[Star], dict[str, int]]:
@@ -48,10 +54,10 @@ def _as_trees(stars: list[Star]) -> tuple[list[Star], dict[str, int]]:
     for age, star in enumerate(sorted(stars, key=attrgetter("active_at"))):
         children[star.parent_id if star.parent_id in known else None].append(star)
         latest[star.tree_id] = age
-    waiting, ordered = sorted(children[None], key=lambda root: latest[root.tree_id]), []
+    waiting, in_order = sorted(children[None], key=lambda root: latest[root.tree_id]), []
     depths: dict[str, int] = {}
     while waiting:
-        ordered.append(star := waiting.pop())
+        in_order.append(star := waiting.pop())
         depths[star.id] = depths.get(star.parent_id or "", -1) + 1
         waiting += children.get(star.id, ())
-    return ordered, depths
+    return in_order, depths

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QTableView
 from stargrove import Star
 from stargrove_desktop.controls import button, column, icon_button, label, named, row
 from stargrove_desktop.language import tr
-from stargrove_desktop.outline.listing import Column, Listing, listing
+from stargrove_desktop.outline.listing import Column, Listing, filtered, ordered
 from stargrove_desktop.outline.model import OutlineModel, TitleDelegate
 from stargrove_desktop.sky.atlas import Atlas
 from stargrove_desktop.sky.commands import SkyCommands
@@ -46,6 +46,7 @@ class Outline(QFrame):
         super().__init__()
         self._workspace, self._commands, self._atlas = workspace, commands, atlas
         self._is_sorting = self._is_stale = False
+        self._whole, self._needs_order = Listing(), True
         self.model = OutlineModel(atlas, theme, self)
         self.table = self._make_table(theme)
         self._filter = named(tr("Filter"), QLineEdit(clearButtonEnabled=True))
@@ -61,7 +62,7 @@ class Outline(QFrame):
 
         self._filter.textChanged.connect(self._refresh)
         self._filter.returnPressed.connect(self.table.setFocus)
-        self.table.horizontalHeader().sortIndicatorChanged.connect(self._refresh)
+        self.table.horizontalHeader().sortIndicatorChanged.connect(self._reorder)
         self.table.selectionModel().selectionChanged.connect(self._show_count)
         self.table.clicked.connect(self._open_clicked)
         self.table.doubleClicked.connect(self._open_to_type)
@@ -75,7 +76,7 @@ class Outline(QFrame):
             shortcut = QShortcut(QKeySequence(keys), self.table)
             shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
             shortcut.activated.connect(run)
-        atlas.changed.connect(self._refresh)
+        atlas.changed.connect(self._reorder)
 
     def selected(self) -> list[Star]:
         stars = self.model.listing.stars
@@ -130,22 +131,33 @@ class Outline(QFrame):
             action.setChecked(is_current)
         menu.popup(self._sort.mapToGlobal(self._sort.rect().bottomLeft()))
 
+    def _reorder(self) -> None:
+        self._needs_order = True
+        self._refresh()
+
     def _refresh(self) -> None:
         self._is_stale = self._is_sorting
         if self._is_sorting or self.isHidden():
             return
-        header, stars = self.table.horizontalHeader(), list(self._atlas.chart.stars)
+        header, query, known = self.table.horizontalHeader(), self._filter.text(), self._whole
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-        sort = partial(
-            listing, stars, self._filter.text(), header.sortIndicatorSection(), descending
-        )
-        if len(stars) <= MOST_SORTED_AT_ONCE:
-            self._show(sort())
-        else:
-            self._is_sorting = True
-            self._workspace.background.run(sort, self._show, owner=self)
+        stars, section = list(self._atlas.chart.stars), header.sortIndicatorSection()
+        needs_order, self._needs_order = self._needs_order, False
 
-    def _show(self, new: Listing) -> None:
+        def work() -> tuple[Listing, Listing]:
+            whole = ordered(stars, section, descending) if needs_order else known
+            return whole, filtered(whole, query)
+
+        if len(stars) <= MOST_SORTED_AT_ONCE:
+            self._show(*work())
+        else:
+            # Each cell would wait its turn behind the sorting thread, and stall the window.
+            self.table.repaint()
+            self.table.setUpdatesEnabled(False)
+            self._is_sorting = True
+            self._workspace.background.run(work, lambda both: self._show(*both), owner=self)
+
+    def _show(self, whole: Listing, new: Listing) -> None:
         """The same stars stay selected."""
         table, old, index = self.table, self.model.listing, self.model.index
         selected, current = [star.id for star in self.selected()], table.currentIndex().row()
@@ -153,7 +165,9 @@ class Outline(QFrame):
         is_fresh, scrolled = not selected, table.verticalScrollBar().value()
         if is_fresh and (current_id := self._workspace.selection.session_id):
             selected = [current_id]
+        self._whole = whole
         self.model.show(new)
+        table.setUpdatesEnabled(True)
         rows, selection = sorted(new.rows[i] for i in selected if i in new.rows), QItemSelection()
         for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
             span = list(run)

@@ -75,7 +75,8 @@ class Canvas(Camera):
 
     def stars_in_hand(self) -> list[Star]:
         """What a command applies to: the chosen stars, or else the open one."""
-        return list(filter(None, map(self.chart.star, self.chosen or [self._selection.session_id])))
+        ids = self.chosen or [self._selection.session_id or ""]
+        return list(filter(None, map(self.chart.star, ids)))
 
     def point_of(self, star: Star | Split) -> QPoint:
         return self.point_at(QPointF(star.x, star.y)).toPoint()
@@ -111,7 +112,7 @@ class Canvas(Camera):
             self._field.paint(painter, self.current_frame(Spotlight()), PICTURE_DENSITY)
         return image
 
-    def paintEvent(self, _event: QPaintEvent) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
         direct = Qt.FindChildOption.FindDirectChildrenOnly
         pane = self.parentWidget() or self
         self.spotlight.covered = [
@@ -119,8 +120,12 @@ class Canvas(Camera):
             for widget in pane.findChildren(QWidget, options=direct)
             if widget is not self and widget.isVisible() and not widget.isWindow()
         ]
+        before = self.labels
         with QPainter(self.viewport()) as painter:
             self.labels = self._field.paint(painter, self.current_frame(), self.devicePixelRatioF())
+        # A widget that came or went has moved labels outside the part that it uncovered.
+        if self.labels != before and event.rect() != self.viewport().rect():
+            self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

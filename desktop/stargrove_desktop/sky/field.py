@@ -18,6 +18,7 @@ from stargrove_desktop.theme import Theme
 
 MOST_GLOWING = 700
 MOST_MARKED = 400
+MOST_STROKED = 100
 HOVER_WIDTH, HOVER_LINES = 300, 9
 
 
@@ -61,8 +62,9 @@ class StarField:
 
     def _draw_forks(self, painter: QPainter, frame: Frame) -> None:
         lines, hues = np.hstack([frame.fork_starts, frame.fork_ends]), frame.chart.hues[frame.forks]
+        width = 1 if len(lines) <= MOST_STROKED else 0  # a hairline is far quicker
         for hue in set(hues.tolist()):
-            painter.setPen(QPen(faded(self._theme.hues[hue], 0.55), 0))
+            painter.setPen(QPen(faded(self._theme.hues[hue], 0.55), width))
             painter.drawLines([QLineF(*line) for line in lines[hues == hue].tolist()])
 
     def _draw_other_lines(self, painter: QPainter, frame: Frame) -> None:
@@ -115,7 +117,7 @@ class StarField:
         for star_id, pen in (
             (spotlight.hovered, QPen(faded(theme.text, 0.4), 1.2)),
             (spotlight.selected, QPen(QColor(theme.text), 1.5)),
-            (spotlight.drag and spotlight.drag.target, QPen(QColor(theme.accent), 3)),
+            (spotlight.drag.target if spotlight.drag else None, QPen(QColor(theme.accent), 3)),
         ):
             for at, radius in frame.spots(chart.numbers([star_id])):
                 painter.setPen(pen)

@@ -86,7 +86,7 @@ class Frame:
     def radii(self, numbers: Numbers) -> Numbers:
         """Stars shrink more slowly than the sky, so that they stay in sight from afar."""
         radii = self.chart.radii[numbers] * min(self.zoom**0.4, 1.4)
-        return np.maximum(radii, 2).round().astype(np.intp)
+        return np.maximum(radii, 3 if self.zoom > 0.1 else 2).round().astype(np.intp)
 
     def spots(self, numbers: Numbers) -> list[tuple[QPointF, int]]:
         """The point and radius of each of these that is in view."""
@@ -110,7 +110,7 @@ class Frame:
         pairs, spotlight = self.chart.relation_ends, self.spotlight
         shown = self._in_view(self.points[pairs[:, 0]], self.points[pairs[:, 1]])
         marked = self.chart.numbers([spotlight.selected, spotlight.hovered])
-        strong = np.isin(pairs[shown], marked).any(axis=1)
+        strong = np.isin(pairs[shown, 0], marked) | np.isin(pairs[shown, 1], marked)
         wanted = strong | (self.inside[pairs[shown]].any(axis=1) & (self.level > Level.SUBJECTS))
         if wanted.sum() > MOST_RELATIONS:
             wanted = strong

@@ -1,7 +1,7 @@
 """Choosing which labels show, and where: clear of each other, of stars and of lines."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QRect
@@ -16,6 +16,7 @@ CELL = 4
 MOST_TRIED = {Level.SUBJECTS: 0, Level.TREES: 70, Level.STARS: 160, Level.CARDS: 160}
 MOST_HITS, MOST_SUBJECTS = 30, 40
 FEW_STARS = 24  # so few that each has its title at any zoom
+DRAG_DISCS = ((0, 0), (-48, 36), (0, 36), (48, 36))  # the pointer, and the caption under it
 MOST_AVOIDED = 2000
 CARD_WIDTH, CARD_LINES = 220, 5
 WIDTHS, WIDE_ZOOM = (260, 170), 0.9
@@ -25,7 +26,7 @@ WIDTHS, WIDE_ZOOM = (260, 170), 0.9
 class Label:
     text: str
     area: QRect
-    picture: QPixmap
+    picture: QPixmap = field(compare=False)
 
 
 class _Room:
@@ -71,7 +72,7 @@ class Labels:
     def __init__(self, frame: Frame, lettering: Lettering, digest: Callable[[str], str]) -> None:
         self._frame, self._lettering, self._digest = frame, lettering, digest
         self.placed: list[Label] = []
-        # A plate hides what is behind it, so it need only keep clear of other labels.
+        # A plate hides what is behind it, so it keeps clear only of labels and foremost stars.
         self._room, self._plate_room = _Room(frame), _Room(frame)
         for area in frame.spotlight.covered:
             self._take(area)
@@ -90,6 +91,9 @@ class Labels:
         )
         room.take_discs(frame.points[frame.visible], self._reaches(frame.visible))
         signs = np.vstack([frame.ghosts, frame.arcs[:, frame.arcs.shape[1] // 2]])
+        if (drag := frame.spotlight.drag) is not None:
+            hand = np.array([drag.to.x(), drag.to.y()]) * frame.zoom + frame.origin
+            room.take_discs(hand + DRAG_DISCS, np.full(len(DRAG_DISCS), 24))
         room.take_discs(signs, np.full(len(signs), GHOST_RADIUS))
 
     def _reaches(self, numbers: Numbers) -> Numbers:
@@ -105,7 +109,9 @@ class Labels:
         selected = chart.numbers([spotlight.selected])
         lit = spotlight.lit[frame.inside[spotlight.lit]][:MOST_HITS]
         foremost = dict.fromkeys([*selected[frame.inside[selected]].tolist(), *lit.tolist()])
-        self._label(np.array(list(foremost), np.intp), foremost=True)
+        numbers = np.array(list(foremost), np.intp)
+        self._plate_room.take_discs(frame.points[numbers], frame.radii(numbers) + 4)
+        self._label(numbers, foremost=True)
         self._label_subjects()
         if self._is_crowded:
             return
