@@ -9,6 +9,7 @@ from stargrove.archive import trees
 from stargrove.dialogue.insights import insert_insight
 from stargrove.forest.relations import relate
 from stargrove.interfaces.cli import app
+from stargrove.memory import heuristic
 from stargrove.memory.embedders import Embedders
 from stargrove.store.database import Database
 from tests.rigs.exports import garden, linear, write
@@ -184,6 +185,18 @@ def test_a_later_import_into_the_old_subject_continues_the_moved_tree(grove, tmp
     assert (texts(grove, session.id), texts(grove, twin.id)) == (said[:4], said)
 
 
+def test_a_tree_that_moves_while_it_is_compiled_leaves_nothing(scripted, monkeypatch, assert_sound):
+    (home, _), statements = tree(scripted, "I live in Lisbon."), heuristic.statements
+
+    def move_meanwhile(*said):
+        scripted.trees.move([home], "work")
+        return statements(*said)
+
+    monkeypatch.setattr(heuristic, "statements", move_meanwhile)
+    assert [len(scripted.memory.compile(each)) for each in ("personal", "work")] == [0, 1]
+    assert_sound(scripted)
+
+
 def test_a_file_goes_with_its_tree_and_a_shared_one_is_in_both(scripted, script, assert_sound):
     grove = scripted
     goes, stays = grove.sessions.create().id, grove.sessions.create().id
@@ -205,6 +218,7 @@ def test_a_file_goes_with_its_tree_and_a_shared_one_is_in_both(scripted, script,
             ("own.txt", "work"),
             ("shared.txt", "work"),
         ]
+        assert [each.sent for each in files] == ["whole", "whole"]
         assert grove.episodes.content(files[1].id) == b"Zebra contract"
         answers.append(grove.chat.send(goes, "Again?"))
         assert "Zebra contract" in script.sent

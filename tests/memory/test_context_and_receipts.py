@@ -116,7 +116,7 @@ def test_a_turns_receipt_replays_what_was_sent_without_holding_it(grove, provide
     sent = provider.chats[-1].body["messages"]
     grove.sessions.set_system_prompt(session, "Rhyme.")
     replay = grove.receipts.replay(answer.receipt_id)
-    assert (json.loads(replay.text), replay.matches, answer.left_out > 0) == (sent, True, True)
+    assert (json.loads(replay.text), replay.matches, answer.summarised > 0) == (sent, True, True)
     assert [part.role for part in (replay.parts[0], *replay.parts[-2:])] == [
         "system",
         "recall",

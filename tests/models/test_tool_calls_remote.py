@@ -72,7 +72,7 @@ def last_sent(provider):
 
 def test_abilities_come_from_litellms_table_and_need_no_key(shared):
     gate = shared[2]
-    assert gate.abilities("openai/gpt-4o-mini", NEVER) == Abilities(True, 128_000)
+    assert gate.abilities("openai/gpt-4o-mini", NEVER) == Abilities(True, 128_000, True)
     assert gate.abilities("ollama/small", NEVER) == Abilities(False, None)
 
 

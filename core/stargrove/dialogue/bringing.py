@@ -79,7 +79,11 @@ def brought_by(transaction: Transaction, owner_id: str | None) -> list[Brought]:
     ):
         label, text = source_of(transaction, NoteReference(0, kind, source_id, title_id))
         name, media_type = attached_as(transaction, source_id)
-        sent = None if held is None else _how_sent(held.get(source_id), media_type)
+        sent = (
+            None
+            if held is None
+            else _how_sent(held.get(_identity(transaction, source_id)), media_type)
+        )
         title = label if kind == "star" else name
         found.append(Brought(kind, source_id, session_id, title, text, media_type, sent))
     return found
@@ -122,7 +126,18 @@ def _notes_in_latest_answer(
         return None
     depth, left_out, notes = row
     references = (NoteReference(*each) for each in json.loads(notes))
-    return {each.id: each for each in references if each.depth == depth >= left_out}
+    return {
+        _identity(transaction, each.id): each
+        for each in references
+        if each.depth == depth >= left_out
+    }
+
+
+def _identity(transaction: Transaction, source_id: str) -> str:
+    """A file goes by its bytes' hash, since a tree that has moved may hold a copy of it."""
+    key = "SELECT idempotency_key FROM attachments CROSS JOIN episodes USING (id) WHERE id = ?"
+    stored: str | None = transaction.value(key, (source_id,))
+    return stored.split(":")[1] if stored else source_id
 
 
 def _how_sent(note: NoteReference | None, media_type: str) -> Sent:

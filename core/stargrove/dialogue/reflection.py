@@ -153,6 +153,9 @@ def _store(transaction: Transaction, field: Field, pairs: list["Pair"]) -> Refle
     relations, insights = [], list[Insight]()
     for pair in pairs:
         first, second = field.digests[pair.first], field.digests[pair.second]
+        ends = (load_session(transaction, each.session_id) for each in (first, second))
+        if len({each.subject for each in ends}) > 1:
+            continue  # one was moved meanwhile
         # A parent and its child always overlap, and already have a line.
         if pair.kind == "overlaps" and transaction.value(
             "SELECT 1 FROM sessions WHERE id IN (?1, ?2) AND parent_id IN (?1, ?2)",

@@ -148,8 +148,9 @@ def _asked_before(transaction: Transaction, message_id: str) -> list[str]:
 def _store(
     transaction: Transaction, episode: _Waiting, statements: list[Statement], author: str
 ) -> list[str]:
-    # Another process may have compiled it meanwhile.
-    if not transaction.run("DELETE FROM uncompiled WHERE episode_seq = ?", (episode.seq,)):
+    # It may have been compiled by another process meanwhile, or moved to another subject.
+    waiting = "DELETE FROM uncompiled WHERE episode_seq = ? AND subject_key = ?"
+    if not transaction.run(waiting, (episode.seq, episode.subject_key)):
         return []
     personal = [NewPassage(r.text, r.start, episode.seq) for r in episode.remarks if r.personal]
     if personal and not transaction.value(

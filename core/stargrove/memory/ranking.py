@@ -9,6 +9,7 @@ import math
 import re
 import statistics
 from collections import defaultdict
+from collections.abc import Sequence
 
 from stargrove.memory.dates import DAY_SECONDS, named_periods
 from stargrove.memory.own_voice import SPEAKER
@@ -73,8 +74,7 @@ class _Scale:
         self, transaction: Transaction, finder: Finder, keyword: Scores, spans: list[Span]
     ) -> None:
         self._finder, self._keyword = finder, keyword
-        last_key = "SELECT coalesce(max(key), ?1) FROM passages WHERE key BETWEEN ?1 AND ?2"
-        filled = [range(span[0] + 1, transaction.value(last_key, span) + 1) for span in spans]
+        filled = [_keys_in(transaction, span) for span in spans]
         # Past this size, the unseen tail of weak matches is what would set the spread.
         count = min(max(sum(map(len, filled)), len(keyword), 10), 4 * CANDIDATES)
         self._keyword_mean = sum(keyword.values()) / count
@@ -94,6 +94,18 @@ class _Scale:
             / self._cosine_spread
             for key in sorted(keys)
         }
+
+
+def _keys_in(transaction: Transaction, span: Span) -> Sequence[int]:
+    """A long range stands for its keys, unless most of them have moved to another subject."""
+    last_key = "SELECT coalesce(max(key), ?1) FROM passages WHERE key BETWEEN ?1 AND ?2"
+    keys = range(span[0] + 1, transaction.value(last_key, span) + 1)
+    if len(keys) > 8 * CANDIDATES:
+        probes = list(keys[:: len(keys) // SAMPLE])
+        present = "SELECT count(*) FROM json_each(?) CROSS JOIN passages p ON p.key = value"
+        if transaction.value(present, (json.dumps(probes),)) * 2 > len(probes):
+            return keys
+    return transaction.column("SELECT key FROM passages WHERE key BETWEEN ? AND ?", span)
 
 
 def _with_neighbours(

@@ -57,6 +57,7 @@ def _name(event: Event) -> str:
         "digest_written": tr("Digest written"),
         "summary_written": tr("Summary written"),
         "reflected": tr("Reflected"),
+        "subject_changed": tr("Moved to another subject"),
         "undo": tr("Undo"),
         "redo": tr("Redo"),
     }.get(event.name) or action_name(event.name)

@@ -145,7 +145,9 @@ class ChatServer:
         template, history = self._template, prompt.history
 
         def end_of(count: int, *, answered: bool = False) -> int:
-            start = replace(prompt, history=history[:count], recalled=(), insights=(), rounds=())
+            start = replace(
+                prompt, history=history[:count], recalled=(), insights=(), excerpts=(), rounds=()
+            )
             start = start.followed_by("assistant", "A") if answered else start
             return shared_length(template.history_form(start, thinking), tokens[:-1])
 
