@@ -3,6 +3,7 @@
 Run it under a display, with STARGROVE_MODELS_DIR holding the starter models.
 """
 
+import gc
 import json
 import os
 import statistics
@@ -31,19 +32,19 @@ while not window.windowHandle().isExposed():
 window.repaint()
 print(0, flush=True)
 """
+# The real launcher, with an event loop that ends once every star has been drawn.
 OUR_WINDOW = """
-from stargrove_desktop import app
-application = app.QApplication([])
-app.prepare(application)
-with app.Grove() as grove:
-    window = app.Window(grove, app.Language())
-    window.show()
+from PySide6.QtWidgets import QApplication
+def until_usable(application):
+    [window] = [each for each in application.topLevelWidgets() if each.isVisible()]
     while not (window.windowHandle().isExposed() and len(window.panes.sky.view.chart.stars) > 2000):
         application.processEvents()
     window.repaint()
     print(0, flush=True)
     input()
-    window.close()
+QApplication.exec = until_usable
+from stargrove_launcher import main
+main()
 """
 
 
@@ -92,6 +93,7 @@ def in_the_window(export: Path) -> None:
     from stargrove_desktop.language import Language
     from stargrove_desktop.shell.window import Window
 
+    gc.freeze()  # as the launcher does
     prepare(application := QApplication([]))
 
     def longest_stall(is_over: Callable[[], bool]) -> float:
@@ -127,7 +129,8 @@ def in_the_window(export: Path) -> None:
         for title in ["short", "long"] * 10:
             began = time.perf_counter()
             workspace.selection.open(ids[title])
-            application.processEvents()
+            while not window.panes.conversation.transcript.is_settled:
+                application.processEvents()
             window.repaint()
             times[title].append(time.perf_counter() - began)
             workspace.selection.open(None)
@@ -156,6 +159,9 @@ def main() -> None:
         lengths = {"short": 50, "long": 5000} | {f"Topic {n}": 40 for n in range(2374)}
         export.write_text(json.dumps([conversation(*each) for each in lengths.items()]))
         in_the_window(export)
+        # A user's Python keeps its bytecode, so the first launch, which writes it, is not counted.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        launch(OUR_WINDOW)
         runs = [(launch(EMPTY_WINDOW + "input()"), launch(OUR_WINDOW)) for _ in range(7)]
         empty, ours = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
         memory = max(run[1][1] for run in runs)

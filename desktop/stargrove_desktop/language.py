@@ -52,6 +52,8 @@ def action_name(action: str) -> str:
         "restore": tr("Restore"),
         "move": tr("Move"),
         "split": tr("Split"),
+        "link": tr("Link"),
+        "tidy": tr("Tidy"),
         "merge": tr("Merge"),
         "dismiss": tr("Dismiss"),
         "insight": tr("Send as an insight"),

@@ -11,6 +11,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from stargrove_desktop import icons
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -38,12 +40,7 @@ class Theme:
 
     def icon(self, name: str, colour: str | None = None) -> QIcon:
         """`name` is one of the Phosphor set."""
-        import qtawesome
-
-        icon: QIcon = qtawesome.icon(
-            f"ph.{name}", color=colour or self.muted, color_disabled=self.line
-        )
-        return icon
+        return icons.icon(name, colour or self.muted, self.line)
 
 
 def load_theme(name: str | None) -> Theme:
@@ -75,4 +72,5 @@ def apply_theme(theme: Theme) -> None:
     assert isinstance(application, QApplication)
     sheet = Template(resource("themes/widgets.qss").read_text("utf-8"))
     caret = resource("icons/caret.svg").as_posix()
-    application.setStyleSheet(sheet.substitute(asdict(theme), caret=caret))
+    tick = resource(f"icons/tick-{'dark' if theme.dark else 'light'}.svg").as_posix()
+    application.setStyleSheet(sheet.substitute(asdict(theme), caret=caret, tick=tick))

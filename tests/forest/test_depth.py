@@ -16,6 +16,7 @@ def steps(monkeypatch):
     def step():
         if threading.current_thread() is threading.main_thread():  # not the worker's
             counted.append(1)
+        return False
 
     def count(connection):
         connection.set_progress_handler(step, 10)

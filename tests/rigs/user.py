@@ -78,6 +78,7 @@ class User:
         return self.waits_until(lambda: [s for s in self.sky.chart.stars if s.title == title])[0]
 
     def messages(self):
+        self.waits_until(lambda: self.transcript.is_settled)
         return [view.body.toPlainText() for view in self.transcript.views]
 
     def can_read(self, words):

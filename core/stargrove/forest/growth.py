@@ -44,7 +44,7 @@ def insert_root(
             session_id,
             subject_key,
             status,
-            *(position or placement.place_root(transaction)),
+            *(position or placement.place_root(transaction, subject_key, session_id)),
             created_at,
         ),
     )

@@ -1,8 +1,9 @@
 """The card that greets the user with what their latest branches left open."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -22,6 +23,7 @@ from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
 WIDTH, CORNER, MOST_QUESTIONS = 380, 16, 4
+PAUSE_MS = 1000
 
 
 class WhereWasI(QFrame):
@@ -38,21 +40,20 @@ class WhereWasI(QFrame):
         self.setFixedWidth(WIDTH)
         self.move(CORNER, CORNER)
         self.hide()
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._read)
         workspace.selection.session_changed.connect(self._dismiss)
         workspace.feed.changed.connect(self._follow)
 
     def greet(self) -> None:
         """Until the user opens a session, it also takes in digests that are written meanwhile."""
         self._is_wanted = True
-        self._list()
+        self._read()
 
     def ask(self) -> None:
         self._workspace.selection.open(None)
-        self.greet()
-        if first := self.findChildren(ElidedButton)[-len(self._shown) :] if self._shown else None:
-            first[0].setFocus()
-        else:
-            self._workspace.noticed.emit(tr("Your latest branches have left nothing open."))
+        self._is_wanted = True
+        self._read(self._take_focus)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -61,14 +62,27 @@ class WhereWasI(QFrame):
             super().keyPressEvent(event)
 
     def _follow(self, changes: ChangeSet) -> None:
-        if self._is_wanted and changes.sessions:
-            self._list()
+        if self._is_wanted and changes.sessions and not self._pause.isActive():
+            self._pause.start()
 
-    def _list(self) -> None:
+    def _read(self, then: Callable[[], object] = lambda: None) -> None:
+        def show(questions: list[OpenQuestion]) -> None:
+            if self._is_wanted:
+                self._list(questions)
+                then()
+
+        digests, subject = self._workspace.grove.digests, self._workspace.selection.subject
+        read = partial(digests.open_questions, subject, limit=MOST_QUESTIONS)
+        self._workspace.background.run(read, show, owner=self)
+
+    def _take_focus(self) -> None:
+        if self._shown:
+            self.findChildren(ElidedButton)[-len(self._shown)].setFocus()
+        else:
+            self._workspace.noticed.emit(tr("Your latest branches have left nothing open."))
+
+    def _list(self, questions: list[OpenQuestion]) -> None:
         selection = self._workspace.selection
-        questions = self._workspace.grove.digests.open_questions(
-            selection.subject, limit=MOST_QUESTIONS
-        )
         if questions != self._shown:
             self._shown = questions
             clear(self._questions)

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QToolButton, QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QWidget
 
 from stargrove import Delta, Message
 from stargrove_desktop.controls import (
@@ -17,6 +16,7 @@ from stargrove_desktop.conversation.calls import ToolCalls
 from stargrove_desktop.conversation.editor import Editor
 from stargrove_desktop.conversation.footer import Footer, Standing, Surroundings
 from stargrove_desktop.conversation.markdown import as_plain
+from stargrove_desktop.conversation.reasoning import Reasoning
 from stargrove_desktop.conversation.rich_text import RichText
 from stargrove_desktop.language import tr
 
@@ -31,11 +31,7 @@ class MessageView(QWidget):
         self._standing: Standing | None = None
         self._written = Delta()
         self.body = RichText(around.markdown.style_sheet)
-        self._reasoning = RichText(around.markdown.style_sheet)
-        self._fold = QToolButton()
-        self._fold.setCheckable(True)
-        self._fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._fold.toggled.connect(self._show_text)
+        self._reasoning: Reasoning | None = None
         self._content: QWidget = self.body
         if message.role == "user":
             self._content = frame("bubble", column(self.body, margins=(14, 10, 14, 10)))
@@ -43,14 +39,7 @@ class MessageView(QWidget):
         self._footer: QWidget = QWidget()
         self._editing: QWidget | None = None
         self._calls = ToolCalls(around.theme)
-        self._layout = column(
-            row(self._fold, None),
-            self._reasoning,
-            self._calls,
-            self._content,
-            self._footer,
-            spacing=4,
-        )
+        self._layout = column(self._calls, self._content, self._footer, spacing=4)
         self.body.offers_fork = True
         self.body.fork_wanted.connect(
             partial(around.commands.fork_on_passage, session_id, message.id)
@@ -111,7 +100,7 @@ class MessageView(QWidget):
         editor.escaped.connect(self._end_editing)
         buttons = button(tr("Cancel"), self._end_editing), button(tr("Send"), submit, "primary")
         self._editing = frame("", column(editor, row(None, *buttons)))
-        self._layout.insertWidget(3, self._editing)
+        self._layout.insertWidget(self._layout.indexOf(self._content), self._editing)
         self._content.hide()
         self._footer.hide()
         editor.setFocus()
@@ -128,17 +117,11 @@ class MessageView(QWidget):
         written, markdown, theme = self._written, self._around.markdown, self._around.theme
         is_user = self.message.role == "user"
         self.body.show_html(as_plain(written.text) if is_user else markdown.render(written.text))
-        unfolded = self._fold.isChecked()
-        self._fold.setVisible(bool(written.reasoning))
-        self._reasoning.setVisible(bool(written.reasoning) and unfolded)
         if written.reasoning:
-            thinking = self.is_being_written and not written.text
-            self._fold.setText(tr("Thinking…") if thinking else tr("Reasoning"))
-            self._fold.setIcon(theme.icon("caret-down" if unfolded else "caret-right"))
-        if unfolded:
-            self._reasoning.show_html(
-                f"<blockquote>{markdown.render(written.reasoning)}</blockquote>"
-            )
+            if self._reasoning is None:
+                self._reasoning = Reasoning(markdown, theme)
+                self._layout.insertWidget(0, self._reasoning)
+            self._reasoning.show_text(written.reasoning, self.is_being_written and not written.text)
 
     def _replace_footer(self, standing: Standing) -> None:
         footer = Footer(self._around, self._session_id, self.message, standing)

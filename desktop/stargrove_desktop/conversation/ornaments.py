@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QToolButton, QWidget
 
+from stargrove_desktop import icons
 from stargrove_desktop.controls import discard
 from stargrove_desktop.conversation.flattening import CODE_PADDING, QUOTE_INDENT
 from stargrove_desktop.conversation.galley import Galley
@@ -165,8 +166,6 @@ def _place(button: QToolButton, panel: QRectF) -> None:
 
 
 def _caption(button: QToolButton, icon: str, text: str) -> None:
-    import qtawesome
-
     colour = QGuiApplication.palette().placeholderText().color()
-    button.setIcon(qtawesome.icon(f"ph.{icon}", color=colour))
+    button.setIcon(icons.icon(icon, colour))
     button.setText(text)

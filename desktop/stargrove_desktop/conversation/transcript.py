@@ -14,7 +14,7 @@ from stargrove_desktop.conversation.opening import Opening, opening_of
 from stargrove_desktop.conversation.stack import MARGIN, Stack
 from stargrove_desktop.language import title_of, tr
 
-PAGE = 10
+PAGE = 4  # messages built between two frames, at over 10 ms each
 MOST_LOADED = 40
 NEAR_EDGE_PIXELS = 300
 # Drawing a streamed answer gets about one part in this many of a core. On a small machine the
@@ -54,6 +54,11 @@ class Transcript(Stack):
             self._load(max(start, stop - MOST_LOADED), stop)
         else:
             self._load(start, min(stop, start + MOST_LOADED))
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the messages near the view are all built and drawn."""
+        return not self._paging.isActive() and all(view.body.is_settled for view in self.views)
 
     def jump_to_end(self) -> None:
         if self._session is not None:

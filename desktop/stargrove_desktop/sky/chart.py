@@ -63,7 +63,7 @@ class Chart:
         """
         staying = {star.id for star in stars}
         trees = [self._trees[tree_id] for tree_id in reshaped_trees if tree_id in self._trees]
-        members = np.flatnonzero(np.isin(self.rows["tree"], trees)).tolist()
+        members = np.flatnonzero(np.isin(self.rows["tree"], np.array(trees, np.int64))).tolist()
         self._remove([number for number in members if self.stars[number].id not in staying])
         for star in stars:
             number = self.index.setdefault(star.id, len(self.stars))

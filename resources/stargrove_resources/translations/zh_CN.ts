@@ -36,7 +36,7 @@
     </message>
     <message>
       <source>A link joins two sessions of one subject; choose those.</source>
-      <translation type="unfinished" />
+      <translation>关联只能连接同一主题下的两个会话；请重新选择。</translation>
     </message>
     <message>
       <source>A local model, if one is strong enough</source>
@@ -140,7 +140,15 @@
     </message>
     <message>
       <source>Accept the split</source>
-      <translation type="unfinished" />
+      <translation>接受拆分</translation>
+    </message>
+    <message>
+      <source>Act on the selection…</source>
+      <translation>对所选内容操作…</translation>
+    </message>
+    <message>
+      <source>Actions…</source>
+      <translation>操作…</translation>
     </message>
     <message>
       <source>Add</source>
@@ -224,7 +232,7 @@
     </message>
     <message>
       <source>Answers</source>
-      <translation type="unfinished" />
+      <translation>解答</translation>
     </message>
     <message>
       <source>Any OpenAI-compatible server</source>
@@ -243,8 +251,16 @@
       <translation>已归档</translation>
     </message>
     <message>
+      <source>Arrows move, Enter drops, Escape cancels</source>
+      <translation>方向键移动，Enter 放下，Esc 取消</translation>
+    </message>
+    <message>
       <source>As inherited</source>
       <translation>沿用继承的</translation>
+    </message>
+    <message>
+      <source>As trees</source>
+      <translation>按树排列</translation>
     </message>
     <message>
       <source>Ask</source>
@@ -292,7 +308,7 @@
     </message>
     <message>
       <source>Being answered</source>
-      <translation type="unfinished" />
+      <translation>正在回答</translation>
     </message>
     <message>
       <source>Bookmark</source>
@@ -400,7 +416,7 @@
     </message>
     <message>
       <source>Contradicts</source>
-      <translation type="unfinished" />
+      <translation>矛盾</translation>
     </message>
     <message>
       <source>Conversation</source>
@@ -409,6 +425,10 @@
     <message>
       <source>Converting…</source>
       <translation>正在转换…</translation>
+    </message>
+    <message>
+      <source>Copied</source>
+      <translation>已复制</translation>
     </message>
     <message>
       <source>Copied as Markdown.</source>
@@ -421,6 +441,14 @@
     <message>
       <source>Copy as Markdown</source>
       <translation>复制为 Markdown</translation>
+    </message>
+    <message>
+      <source>Copy the code</source>
+      <translation>复制代码</translation>
+    </message>
+    <message>
+      <source>Copy the link</source>
+      <translation>复制链接</translation>
     </message>
     <message>
       <source>Create a child session</source>
@@ -471,12 +499,16 @@
       <translation>关闭提示</translation>
     </message>
     <message>
+      <source>Dismiss a line</source>
+      <translation>移除连线</translation>
+    </message>
+    <message>
       <source>Dismiss the split</source>
-      <translation type="unfinished" />
+      <translation>忽略拆分</translation>
     </message>
     <message>
       <source>Dismiss this line</source>
-      <translation type="unfinished" />
+      <translation>移除这条连线</translation>
     </message>
     <message>
       <source>Document</source>
@@ -511,8 +543,8 @@
       <translation>无法下载？设置镜像…</translation>
     </message>
     <message>
-      <source>Drag from a star into empty sky to fork it.</source>
-      <translation>从一颗星拖到空白的天空，即可分叉。</translation>
+      <source>Drag from a star to fork it. Shift+drag moves or selects.</source>
+      <translation>从星拖出即可分叉。按住 Shift 拖动可移动或框选。</translation>
     </message>
     <message>
       <source>Each answers in a branch of its own.</source>
@@ -579,6 +611,10 @@
       <translation>主题内的全部内容</translation>
     </message>
     <message>
+      <source>Export as a picture…</source>
+      <translation>导出为图片…</translation>
+    </message>
+    <message>
       <source>Fact</source>
       <translation>事实</translation>
     </message>
@@ -589,6 +625,10 @@
     <message>
       <source>Filter</source>
       <translation>筛选</translation>
+    </message>
+    <message>
+      <source>Filter by title or subject</source>
+      <translation>按标题或主题筛选</translation>
     </message>
     <message>
       <source>Find in the conversation</source>
@@ -623,6 +663,10 @@
       <translation>从这里分叉：点击，或拖到星图上</translation>
     </message>
     <message>
+      <source>Fork on this passage</source>
+      <translation>就这段话分叉</translation>
+    </message>
+    <message>
       <source>Fork with options…</source>
       <translation>自定义分叉…</translation>
     </message>
@@ -631,8 +675,16 @@
       <translation>分叉（不带历史）</translation>
     </message>
     <message>
+      <source>Forked from {title}.</source>
+      <translation>分叉自 {title}。</translation>
+    </message>
+    <message>
       <source>Forward</source>
       <translation>前进</translation>
+    </message>
+    <message>
+      <source>Found: {count}. N goes to the next; Escape clears.</source>
+      <translation>找到：{count}。按 N 转到下一颗，按 Esc 清除。</translation>
     </message>
     <message>
       <source>From other programs</source>
@@ -677,6 +729,10 @@
     <message>
       <source>Go to the map</source>
       <translation>转到星图</translation>
+    </message>
+    <message>
+      <source>Go to the next star found</source>
+      <translation>转到下一颗找到的星</translation>
     </message>
     <message>
       <source>Go to the sidebar</source>
@@ -760,7 +816,11 @@
     </message>
     <message>
       <source>Insight waiting</source>
-      <translation type="unfinished" />
+      <translation>有待处理的心得</translation>
+    </message>
+    <message>
+      <source>Insights waiting: {count}</source>
+      <translation>待处理的心得：{count}</translation>
     </message>
     <message>
       <source>Inspector</source>
@@ -811,6 +871,10 @@
       <translation>语言</translation>
     </message>
     <message>
+      <source>Last active</source>
+      <translation>最近活动</translation>
+    </message>
+    <message>
       <source>Later match</source>
       <translation>下一处</translation>
     </message>
@@ -836,15 +900,19 @@
     </message>
     <message>
       <source>Legend</source>
-      <translation type="unfinished" />
+      <translation>图例</translation>
     </message>
     <message>
       <source>Light</source>
       <translation>浅色</translation>
     </message>
     <message>
+      <source>Link</source>
+      <translation>关联</translation>
+    </message>
+    <message>
       <source>Linked</source>
-      <translation type="unfinished" />
+      <translation>已关联</translation>
     </message>
     <message>
       <source>Loading the model…</source>
@@ -900,7 +968,7 @@
     </message>
     <message>
       <source>Merged into</source>
-      <translation type="unfinished" />
+      <translation>合并到</translation>
     </message>
     <message>
       <source>Merging takes 2 to {limit} sessions of one subject; choose those.</source>
@@ -921,6 +989,10 @@
     <message>
       <source>Messages that did not fit the context: {count}</source>
       <translation>有 {count} 条消息超出上下文，未发给模型</translation>
+    </message>
+    <message>
+      <source>Minimap</source>
+      <translation>小地图</translation>
     </message>
     <message>
       <source>Model</source>
@@ -959,8 +1031,24 @@
       <translation>移动</translation>
     </message>
     <message>
+      <source>Move the selection</source>
+      <translation>移动所选内容</translation>
+    </message>
+    <message>
+      <source>Move the tree to a subject</source>
+      <translation>将这棵树移到主题</translation>
+    </message>
+    <message>
+      <source>Move the trees to a subject</source>
+      <translation>将这些树移到主题</translation>
+    </message>
+    <message>
       <source>Move to trash</source>
       <translation>移到回收站</translation>
+    </message>
+    <message>
+      <source>Moved to another subject</source>
+      <translation>已移到其他主题</translation>
     </message>
     <message>
       <source>Moved to the archive.</source>
@@ -971,12 +1059,20 @@
       <translation>已移到回收站。</translation>
     </message>
     <message>
+      <source>Moved to {subject}.</source>
+      <translation>已移到 {subject}。</translation>
+    </message>
+    <message>
       <source>Name</source>
       <translation>名称</translation>
     </message>
     <message>
       <source>New conversation</source>
       <translation>新对话</translation>
+    </message>
+    <message>
+      <source>New conversation here</source>
+      <translation>在此新建对话</translation>
     </message>
     <message>
       <source>New fork</source>
@@ -1127,8 +1223,12 @@
       <translation>其他对话树</translation>
     </message>
     <message>
+      <source>Outline</source>
+      <translation>大纲</translation>
+    </message>
+    <message>
       <source>Overlaps</source>
-      <translation type="unfinished" />
+      <translation>重叠</translation>
     </message>
     <message>
       <source>Parts: {parts}, tokens: {tokens}</source>
@@ -1161,6 +1261,10 @@
     <message>
       <source>Pin or unpin</source>
       <translation>置顶或取消置顶</translation>
+    </message>
+    <message>
+      <source>Pinned</source>
+      <translation>已置顶</translation>
     </message>
     <message>
       <source>Plant the example forest</source>
@@ -1208,7 +1312,11 @@
     </message>
     <message>
       <source>Proposed split</source>
-      <translation type="unfinished" />
+      <translation>建议的拆分</translation>
+    </message>
+    <message>
+      <source>Proposed split: {title}</source>
+      <translation>建议的拆分：{title}</translation>
     </message>
     <message>
       <source>Proposed: {text}</source>
@@ -1307,6 +1415,14 @@
       <translation>松开即可分叉</translation>
     </message>
     <message>
+      <source>Release to link, send or merge</source>
+      <translation>松开即可关联、发送或合并</translation>
+    </message>
+    <message>
+      <source>Release to move</source>
+      <translation>松开即可移动</translation>
+    </message>
+    <message>
       <source>Remember</source>
       <translation>记住</translation>
     </message>
@@ -1395,6 +1511,10 @@
       <translation>保存为 Markdown…</translation>
     </message>
     <message>
+      <source>Saved the picture.</source>
+      <translation>图片已保存。</translation>
+    </message>
+    <message>
       <source>Saved.</source>
       <translation>已保存。</translation>
     </message>
@@ -1427,6 +1547,30 @@
       <translation>看看示例</translation>
     </message>
     <message>
+      <source>Select all</source>
+      <translation>全选</translation>
+    </message>
+    <message>
+      <source>Select every star</source>
+      <translation>选择所有星</translation>
+    </message>
+    <message>
+      <source>Select or deselect the open star</source>
+      <translation>选择或取消选择当前的星</translation>
+    </message>
+    <message>
+      <source>Select the whole tree</source>
+      <translation>选择整棵树</translation>
+    </message>
+    <message>
+      <source>Selected: {count}</source>
+      <translation>已选：{count}</translation>
+    </message>
+    <message>
+      <source>Selected: {count}. Right-click one, or press A.</source>
+      <translation>已选：{count}。右键点击其中一颗，或按 A。</translation>
+    </message>
+    <message>
       <source>Send</source>
       <translation>发送</translation>
     </message>
@@ -1435,8 +1579,16 @@
       <translation>作为心得发送</translation>
     </message>
     <message>
+      <source>Send as an insight to “{title}”</source>
+      <translation>作为心得发送给“{title}”</translation>
+    </message>
+    <message>
       <source>Send the conclusion to the parent</source>
       <translation>把结论送回上级</translation>
+    </message>
+    <message>
+      <source>Sent. The next message in “{title}” will carry it.</source>
+      <translation>已发送。“{title}”的下一条消息会带上它。</translation>
     </message>
     <message>
       <source>Sent. The parent's next message will carry it.</source>
@@ -1449,6 +1601,10 @@
     <message>
       <source>Sessions</source>
       <translation>会话</translation>
+    </message>
+    <message>
+      <source>Sessions: {count}</source>
+      <translation>会话：{count}</translation>
     </message>
     <message>
       <source>Settings</source>
@@ -1471,6 +1627,10 @@
       <translation>显示或隐藏侧栏</translation>
     </message>
     <message>
+      <source>Show the map</source>
+      <translation>显示星图</translation>
+    </message>
+    <message>
       <source>Skill</source>
       <translation>技能</translation>
     </message>
@@ -1485,6 +1645,10 @@
     <message>
       <source>Something went wrong inside Stargrove. Your conversations are safe.</source>
       <translation>Stargrove 内部出错了。你的对话没有丢失。</translation>
+    </message>
+    <message>
+      <source>Sort</source>
+      <translation>排序</translation>
     </message>
     <message>
       <source>Source</source>
@@ -1543,6 +1707,10 @@
       <translation>起始内容</translation>
     </message>
     <message>
+      <source>State</source>
+      <translation>状态</translation>
+    </message>
+    <message>
       <source>Step through the turns…</source>
       <translation>逐轮查看…</translation>
     </message>
@@ -1573,6 +1741,10 @@
     <message>
       <source>Summary written</source>
       <translation>已写摘要</translation>
+    </message>
+    <message>
+      <source>Switch between map and outline</source>
+      <translation>在星图和大纲之间切换</translation>
     </message>
     <message>
       <source>System prompt</source>
@@ -1672,7 +1844,7 @@
     </message>
     <message>
       <source>The episode {id} is not an attached file; check the id.</source>
-      <translation type="unfinished" />
+      <translation>记录 {id} 不是附件；请检查编号。</translation>
     </message>
     <message>
       <source>The import stopped unexpectedly; run it again, and it will add what is missing.</source>
@@ -1915,6 +2087,22 @@
       <translation>这个会话的模型属于另一个程序，请另选模型。</translation>
     </message>
     <message>
+      <source>Tidied. Undo puts every star back.</source>
+      <translation>已整理。撤销可让每颗星回到原位。</translation>
+    </message>
+    <message>
+      <source>Tidy</source>
+      <translation>整理</translation>
+    </message>
+    <message>
+      <source>Tidy, moving placed stars too</source>
+      <translation>整理（包括手动放置的星）</translation>
+    </message>
+    <message>
+      <source>Tidying…</source>
+      <translation>正在整理…</translation>
+    </message>
+    <message>
       <source>Timeline</source>
       <translation>时间线</translation>
     </message>
@@ -1945,6 +2133,10 @@
     <message>
       <source>Too big here; download anyway</source>
       <translation>本机内存不足，仍要下载</translation>
+    </message>
+    <message>
+      <source>Too close to another star</source>
+      <translation>离另一颗星太近</translation>
     </message>
     <message>
       <source>Tool call</source>
@@ -1979,8 +2171,16 @@
       <translation>第 {number} 轮，共 {count} 轮</translation>
     </message>
     <message>
+      <source>Turns</source>
+      <translation>轮数</translation>
+    </message>
+    <message>
       <source>Turns between splits</source>
       <translation>两次拆分间隔的轮数</translation>
+    </message>
+    <message>
+      <source>Turns: {count}</source>
+      <translation>轮数：{count}</translation>
     </message>
     <message>
       <source>Two tools have the same name; rename one.</source>
@@ -2143,6 +2343,10 @@
       <translation>缩小</translation>
     </message>
     <message>
+      <source>Zoom to the selection</source>
+      <translation>缩放到所选内容</translation>
+    </message>
+    <message>
       <source>confidence {share}</source>
       <translation>置信度 {share}</translation>
     </message>
@@ -2268,19 +2472,19 @@
     </message>
     <message>
       <source>{name} has more than {limit} characters; attach a part of it.</source>
-      <translation type="unfinished" />
+      <translation>{name} 超过 {limit} 个字符；请只附上其中一部分。</translation>
     </message>
     <message>
       <source>{name} has more than {limit} pages; attach a part of it.</source>
-      <translation type="unfinished" />
+      <translation>{name} 超过 {limit} 页；请只附上其中一部分。</translation>
     </message>
     <message>
       <source>{name} has no text in it; choose another file.</source>
-      <translation type="unfinished" />
+      <translation>{name} 中没有文字；请选择其他文件。</translation>
     </message>
     <message>
       <source>{name} has no text, as it seems to be scanned; run text recognition (OCR) on it, or attach its pages as images.</source>
-      <translation type="unfinished" />
+      <translation>{name} 似乎是扫描件，其中没有文字；请先进行文字识别（OCR），或把页面作为图片附上。</translation>
     </message>
     <message>
       <source>{name} holds no ChatGPT conversations; choose the conversations.json of a ChatGPT export.</source>
@@ -2300,7 +2504,7 @@
     </message>
     <message>
       <source>{name} is an image that models cannot take; save it as JPEG.</source>
-      <translation type="unfinished" />
+      <translation>模型无法接收 {name} 这种格式的图片；请另存为 JPEG。</translation>
     </message>
     <message>
       <source>{name} is cut short or damaged; download it again.</source>
@@ -2308,19 +2512,19 @@
     </message>
     <message>
       <source>{name} is damaged; save or download it again.</source>
-      <translation type="unfinished" />
+      <translation>{name} 已损坏；请重新保存或下载。</translation>
     </message>
     <message>
       <source>{name} is in Word's old format; save it as DOCX or PDF.</source>
-      <translation type="unfinished" />
+      <translation>{name} 是旧版 Word 格式；请另存为 DOCX 或 PDF。</translation>
     </message>
     <message>
       <source>{name} is in an unknown text encoding; save it as UTF-8.</source>
-      <translation type="unfinished" />
+      <translation>无法识别 {name} 的文本编码；请另存为 UTF-8。</translation>
     </message>
     <message>
       <source>{name} is larger than {limit} MB; attach a smaller file.</source>
-      <translation type="unfinished" />
+      <translation>{name} 超过 {limit} MB；请附上小一些的文件。</translation>
     </message>
     <message>
       <source>{name} is nested more than {limit} levels deep, which no export is; choose another file.</source>
@@ -2332,7 +2536,7 @@
     </message>
     <message>
       <source>{name} is not text, PDF, DOCX or an image; save it as one of those.</source>
-      <translation type="unfinished" />
+      <translation>{name} 不是文本、PDF、DOCX 或图片；请另存为其中一种格式。</translation>
     </message>
     <message>
       <source>{name} is not valid JSON, or is cut short; download the export again and choose its conversations.json.</source>
@@ -2340,11 +2544,11 @@
     </message>
     <message>
       <source>{name} is protected by a password; attach a copy without one.</source>
-      <translation type="unfinished" />
+      <translation>{name} 有密码保护；请附上不带密码的副本。</translation>
     </message>
     <message>
       <source>{name} is too large once unpacked; attach a part of it.</source>
-      <translation type="unfinished" />
+      <translation>{name} 解压后过大；请只附上其中一部分。</translation>
     </message>
     <message>
       <source>{name} needs about {needed} GB of memory and this computer can spare {spare} GB; choose a smaller model or a shorter context length.</source>
@@ -2352,7 +2556,7 @@
     </message>
     <message>
       <source>{name} takes too long to read; attach a part of it.</source>
-      <translation type="unfinished" />
+      <translation>读取 {name} 耗时过长；请只附上其中一部分。</translation>
     </message>
     <message>
       <source>{name} to offer</source>
