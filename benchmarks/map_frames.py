@@ -1,4 +1,4 @@
-"""Frames of the map while it pans and zooms, against stock graphics items. See docs/map.md."""
+"""Frames of the map while it pans and zooms, against stock graphics items."""
 
 import argparse
 import math

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QSaveFile, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QBuffer, QIODevice, QSaveFile, Qt
+from PySide6.QtGui import QGuiApplication, QImageReader, QImageWriter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from stargrove import Episode, ImportReport, Progress, UserError
@@ -18,6 +18,7 @@ from stargrove_desktop.work.workspace import Workspace
 
 # More than any attachment may be, so that the engine refuses a huge file without it being read.
 MOST_READ = 200_000_000
+LIGHT_PICTURE, LONGEST_SIDE = 3_500_000, 2048  # bytes, pixels
 
 
 class FileCommands:
@@ -41,7 +42,9 @@ class FileCommands:
         self._workspace.tasks.start(
             f"attach {uuid.uuid4()}",
             Task(name, Progress("importing")),
-            lambda _on_progress, _stop: self._grove.episodes.attach(session_id, name, content()),
+            lambda _on_progress, _stop: self._grove.episodes.attach(
+                session_id, name, _lightened(content())
+            ),
             bring,
         )
 
@@ -118,6 +121,24 @@ def _read(path: Path) -> bytes:
         with suppress(OSError), path.open("rb") as file:
             return file.read(min(path.stat().st_size, MOST_READ))
     raise UserError("{path} is not a file that can be read; choose another.", path=path)
+
+
+def _lightened(content: bytes) -> bytes:
+    """A camera's photo is over most providers' limits, and they would scale it down anyway."""
+    source, target = QBuffer(), QBuffer()
+    source.setData(content)
+    reader = QImageReader(source)
+    if len(content) <= LIGHT_PICTURE or reader.format() not in (b"jpeg", b"png", b"webp"):
+        return content
+    reader.setAutoTransform(True)
+    if max(reader.size().width(), reader.size().height()) > LONGEST_SIDE:
+        keep = Qt.AspectRatioMode.KeepAspectRatio
+        reader.setScaledSize(reader.size().scaled(LONGEST_SIDE, LONGEST_SIDE, keep))
+    picture = reader.read()
+    is_written = QImageWriter(target, b"png" if picture.hasAlphaChannel() else b"jpeg").write(
+        picture
+    )
+    return bytes(target.data().data()) if is_written else content
 
 
 def _save(path: str, text: str) -> None:

@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 
@@ -95,6 +96,15 @@ def test_pasted_files_and_pictures_are_attached_and_the_user_is_told_how_they_we
     thinker.waits_until(lambda: not thinker.finds("Pasted picture.png", QLabel).pixmap().isNull())
     assert "Order twelve ferns." in str(script.contents)
     QGuiApplication.clipboard().clear()
+
+
+def test_a_heavy_photo_is_scaled_down_before_it_is_attached(thinker, tmp_path):
+    noise = random.Random(0).randbytes(3000 * 500 * 3)
+    QImage(noise, 3000, 500, QImage.Format.Format_RGB888).save(str(tmp_path / "photo.png"))
+    session, drafts = thinker.window.workspace.selection.session_id, thinker.window.workspace.drafts
+    thinker.window.commands.files.attach_files(session, [str(tmp_path / "photo.png")])
+    [photo] = thinker.waits_until(lambda: drafts.brings(session))
+    assert QImage.fromData(thinker.grove.episodes.content(photo)).width() == 2048
 
 
 def test_the_meter_shows_the_context_used(online):

@@ -169,12 +169,12 @@ def test_a_message_longer_than_the_context_is_kept_and_does_not_block_the_next(l
     assert (answer.left_out, "Biscuit" in answer.text) == (1, True)
 
 
-def test_a_history_longer_than_the_context_loses_its_oldest_messages_in_steps(local):
+def test_a_history_longer_than_the_context_is_summarised_in_steps(local):
     session = local.sessions.create(settings=ModelSettings(context_length=512, max_tokens=2)).id
     say(local, session, *(f"This is message number {n}." for n in range(10_000)))
     answers = [local.chat.send(session, "Next.") for _ in range(4)]
     assert all(200 < answer.prompt_tokens <= 512 for answer in answers)
-    assert 9950 < answers[0].left_out < 10_000
+    assert 9950 < answers[0].summarised < 10_000
     assert sum(answer.cached_tokens > 200 for answer in answers) >= 2
 
 

@@ -167,5 +167,5 @@ def _place(button: QToolButton, panel: QRectF) -> None:
 
 def _caption(button: QToolButton, icon: str, text: str) -> None:
     colour = QGuiApplication.palette().placeholderText().color()
-    button.setIcon(icons.icon(icon, colour))
+    button.setIcon(icons.icon(icon, colour.name()))
     button.setText(text)
