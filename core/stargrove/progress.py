@@ -15,6 +15,7 @@ Stage = Literal[
     "indexing",
     "consolidating",
     "reflecting",
+    "moving",
 ]
 
 

@@ -37,11 +37,13 @@ class FileCommands:
 
     def attach(self, session_id: str, name: str, content: Callable[[], bytes]) -> None:
         def bring(episode: Episode) -> None:
-            self._workspace.drafts.bring(session_id, episode.id)
+            if not task.stop.is_set():
+                self._workspace.drafts.bring(session_id, episode.id)
 
+        task = Task(name, Progress("importing"))
         self._workspace.tasks.start(
             f"attach {uuid.uuid4()}",
-            Task(name, Progress("importing")),
+            task,
             lambda _on_progress, _stop: self._grove.episodes.attach(
                 session_id, name, _lightened(content())
             ),

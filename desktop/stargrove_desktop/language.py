@@ -35,6 +35,7 @@ def describe(progress: Progress) -> str:
         "importing": tr("Importing…"),
         "indexing": tr("Indexing…"),
         "consolidating": tr("Writing digests…"),
+        "moving": tr("Moving…"),
         "reflecting": tr("Reflecting…"),
     }[progress.stage]
     return f"{stage} {progress.done / progress.total:.0%}" if progress.total else stage

@@ -1,10 +1,11 @@
 import json
+import threading
 from contextlib import closing
 
 import pytest
 from typer.testing import CliRunner
 
-from stargrove import Grove, NotFound, SessionBusy, UserError
+from stargrove import Cancelled, Grove, NotFound, SessionBusy, UserError
 from stargrove.archive import trees
 from stargrove.dialogue.insights import insert_insight
 from stargrove.forest.relations import relate
@@ -348,3 +349,16 @@ def test_the_command(grove):
     done = runner.invoke(app, ["move", fork, root, "--subject", "工作", "--json"])
     assert json.loads(done.stdout) == {"subject": "工作", "tree_ids": [root]}
     assert subjects(grove, root, fork) == ["工作", "工作"]
+
+
+def test_a_move_reports_its_progress_and_stops_between_trees(scripted, tree_by_tree, assert_sound):
+    ids, stop = (
+        sorted(tree(scripted, "I live in Lisbon.", "Fine.")[0] for _ in range(3)),
+        threading.Event(),
+    )
+    with pytest.raises(Cancelled):
+        scripted.trees.move(
+            ids, "work", on_progress=lambda p: p.done == 2 and stop.set(), stop=stop
+        )
+    assert subjects(scripted, *ids) == ["work", "work", "personal"]
+    assert_sound(scripted)

@@ -6,6 +6,7 @@ from stargrove import ModelSettings
 from stargrove.memory.landmarks import topics, topics_named_in
 from stargrove.memory.own_voice import remarks
 from tests.rigs.forest import recalled, say, tree
+from tests.rigs.processes import children
 
 ALLERGY, RECIPE = "I'm allergic to peanuts.", "Can you give me a recipe for satay sauce?"
 PORTO, LISBON, HOME = "I live in Porto.", "I moved to Lisbon.", "Where do I live?"
@@ -204,3 +205,13 @@ def test_going_on_or_repeating_an_order_recalls_nothing(embedding, again):
     learn(embedding, ALLERGY)
     learn(embedding, again)
     assert recalled(embedding, again) == []
+
+
+def test_reading_ahead_loads_the_embedder_if_the_session_recalls(embedding):
+    session = embedding.sessions.create().id
+    loaded = []
+    for recall in ("off", "other_trees"):
+        embedding.memory.set_recall(session, recall)
+        embedding.chat.read_ahead(session)
+        loaded.append(len(children()))
+    assert loaded == [1, 2]

@@ -1,6 +1,7 @@
 """Moving whole trees to another subject."""
 
 import json
+import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
 
@@ -14,9 +15,11 @@ from stargrove.archive.moved_passages import (
     wipe_terms_at_once,
 )
 from stargrove.dialogue.digest_rows import IDLE_SECONDS, REFLECT_JOB
+from stargrove.errors import Cancelled
 from stargrove.forest.records import load_session, require_quiet
 from stargrove.forest.spaces import Space, checked_name
 from stargrove.forest.subjects import ensure_subject
+from stargrove.progress import OnProgress, Progress, ignore
 from stargrove.store import changes, jobs
 from stargrove.store.database import Transaction
 
@@ -34,7 +37,14 @@ class Trees:
     def __init__(self, space: Space) -> None:
         self._space = space
 
-    def move(self, session_ids: Sequence[str], subject: str) -> None:
+    def move(
+        self,
+        session_ids: Sequence[str],
+        subject: str,
+        *,
+        on_progress: OnProgress = ignore,
+        stop: threading.Event | None = None,
+    ) -> None:
         """Any session names its whole tree. To undo it, move them back.
 
         Many trees go in several transactions, each tree whole. If that is cut short, the same call
@@ -48,18 +58,21 @@ class Trees:
             tree_ids = sorted({each.tree_id for each in named if each.subject != subject})
             _require_quiet(transaction, tree_ids)
             sizes = {tree_id: _size(transaction, tree_id) for tree_id in tree_ids}
-        in_bulk, has_begun = sum(sizes.values()) > BULK_PASSAGES, False
+        in_bulk, moved = sum(sizes.values()) > BULK_PASSAGES, 0
         try:
             for batch in _batches(sizes):
-                time.sleep(GIVE_WAY_SECONDS * has_begun)
+                on_progress(Progress("moving", moved, len(tree_ids)))
+                time.sleep(GIVE_WAY_SECONDS * bool(moved))
+                if stop is not None and stop.is_set():
+                    raise Cancelled
                 with self._space.write() as transaction:
                     _require_quiet(transaction, batch)
                     wipe_terms_at_once(transaction, not in_bulk)
                     _move(transaction, batch, ensure_subject(transaction, subject), sizes)
                     wipe_terms_at_once(transaction, True)
-                has_begun = True
+                moved += len(batch)
         finally:
-            if in_bulk and has_begun:
+            if in_bulk and moved:
                 self._wipe_old_terms()
 
     def _wipe_old_terms(self) -> None:

@@ -56,6 +56,7 @@ class Answering:
     def read_ahead(self, session: Session, on_progress: OnProgress, stop: threading.Event) -> None:
         answerer = self._answerers.choose(session.settings)
         self._answerers.warm_up(answerer)
+        self._recollection.warm_up(session, stop)
         if answerer.file is not None:
             composed = self._condenser.prepare(self._space, session, session.tip, answerer)
             self._answerers.read_ahead(

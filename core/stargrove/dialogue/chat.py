@@ -182,7 +182,7 @@ class Chat:
         on_progress: OnProgress = ignore,
         stop: threading.Event | None = None,
     ) -> None:
-        """Load the session's model and let it read the history, until done or a turn cuts in.
+        """Load the session's models and read its history, until done or a turn cuts in.
 
         Nothing is sent to a remote model.
         """

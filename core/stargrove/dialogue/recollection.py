@@ -13,6 +13,7 @@ from stargrove.forest.subjects import ensure_subject
 from stargrove.memory.chain import Notary
 from stargrove.memory.citations import Reference
 from stargrove.memory.file_text import LARGEST_IMAGE
+from stargrove.memory.landmarks import topics_named_in
 from stargrove.memory.notes import NoteReference, as_note, render_excerpts
 from stargrove.memory.recall import choose_recall, has_anything_to_recall
 from stargrove.memory.retrieval import Retriever
@@ -45,6 +46,11 @@ class Recalled:
 class Recollection:
     def __init__(self, space: Space, retriever: Retriever, notary: Notary) -> None:
         self._space, self._retriever, self._notary = space, retriever, notary
+
+    def warm_up(self, session: Session, stop: threading.Event) -> None:
+        if session.recall != "off":
+            self._retriever.warm_up(stop)
+            topics_named_in("")  # reads the landmarks
 
     def add_to(
         self, composed: Composition, session: Session, answerer: Answerer, stop: threading.Event

@@ -1,11 +1,13 @@
 """The forest as a map draws it."""
 
 import json
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from stargrove.errors import Cancelled
 from stargrove.forest.placement import Point
 from stargrove.forest.records import load_session, moment
 from stargrove.forest.spaces import Space
@@ -107,7 +109,13 @@ class Sky:
                 step.set(session_id, "y", position[1])
                 step.set(session_id, "placed", 1)
 
-    def tidy(self, subject: str | None = None, *, keep_placed: bool = True) -> None:
+    def tidy(
+        self,
+        subject: str | None = None,
+        *,
+        keep_placed: bool = True,
+        stop: threading.Event | None = None,
+    ) -> None:
         """Gather trees by subject and by meaning, untangled, in one step of undo.
 
         With `keep_placed`, a tree with a star that the user placed stays, unless it is tangled.
@@ -125,6 +133,8 @@ class Sky:
             placed = {star: tree for star, tree, by_hand, shown in rows if by_hand and shown}
             kept = set(placed.values() if keep_placed else ())
             moves = lay_out(transaction, {row[1] for row in rows} - kept, kept)
+        if stop is not None and stop.is_set():
+            raise Cancelled
         with undoable(self._space, "tidy") as step:
             for table, row_id, (x, y) in moves:
                 step.set(row_id, "x", x, table)

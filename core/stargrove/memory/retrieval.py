@@ -49,6 +49,15 @@ class Retriever:
 
         return SignScanner()
 
+    def warm_up(self, stop: threading.Event) -> None:
+        """Load a local embedder that has indexed something, so that no query waits for it."""
+        embedder = self._embedders.current()
+        with self._space.read() as transaction:
+            is_of_use = embedder and embedder.identity == indexed_by(transaction)
+        if embedder is not None and is_of_use and not embedder.is_remote:
+            with suppress(ModelError):
+                self._embedders.embed(embedder, [Part("user", ".")], stop)
+
     def query(
         self,
         text: str,

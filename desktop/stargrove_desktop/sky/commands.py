@@ -5,14 +5,16 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
+from shiboken6 import isValid
 
-from stargrove import Relation, Split, Star
+from stargrove import Progress, Relation, Split, Star
 from stargrove_desktop.commands import Commands
 from stargrove_desktop.controls import ask, literal
 from stargrove_desktop.language import tr
 from stargrove_desktop.sky.atlas import Atlas
 from stargrove_desktop.sky.chart import name_of
 from stargrove_desktop.sky.marks import relation_names
+from stargrove_desktop.work.tasks import Task
 from stargrove_desktop.work.workspace import Workspace
 
 MENU_TITLE_WIDTH = 220
@@ -42,11 +44,12 @@ class SkyCommands(QObject):
     def tidy(self, *, keep_placed: bool = True) -> None:
         def done(_: None) -> None:
             self._workspace.noticed.emit(tr("Tidied. Undo puts every star back."))
-            self.tidied.emit()
+            if isValid(self):  # a new theme replaces the map
+                self.tidied.emit()
 
-        self._workspace.noticed.emit(tr("Tidying…"))
         tidy = partial(self._grove.sky.tidy, self._selection.subject, keep_placed=keep_placed)
-        self._workspace.background.run(tidy, done, owner=self)
+        task = Task(tr("Tidy"), Progress("moving"))
+        self._workspace.tasks.start("tidy", task, lambda _, stop: tidy(stop=stop), done)
 
     def toggle_pin(self, stars: list[Star]) -> None:
         pinned = not all(star.pinned for star in stars)
@@ -143,7 +146,12 @@ class SkyCommands(QObject):
     def _move_trees(self, stars: list[Star], subject: str) -> None:
         move = partial(self._grove.trees.move, list({star.tree_id for star in stars}), subject)
         notice = tr("Moved to {subject}.", subject=subject)
-        self._workspace.background.run(move, lambda _: self._workspace.noticed.emit(notice))
+        self._workspace.tasks.start(
+            f"move {subject} {stars[0].tree_id}",
+            Task(subject, Progress("moving")),
+            lambda on_progress, stop: move(on_progress=on_progress, stop=stop),
+            lambda _: self._workspace.noticed.emit(notice),
+        )
 
     def _send(self, star: Star, target: Star) -> None:
         send = partial(self._grove.branches.send_conclusion, star.id, to=target.id)

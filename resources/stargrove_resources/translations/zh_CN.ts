@@ -1063,6 +1063,10 @@
       <translation>已移到 {subject}。</translation>
     </message>
     <message>
+      <source>Moving…</source>
+      <translation>正在移动…</translation>
+    </message>
+    <message>
       <source>Name</source>
       <translation>名称</translation>
     </message>
@@ -2097,10 +2101,6 @@
     <message>
       <source>Tidy, moving placed stars too</source>
       <translation>整理（包括手动放置的星）</translation>
-    </message>
-    <message>
-      <source>Tidying…</source>
-      <translation>正在整理…</translation>
     </message>
     <message>
       <source>Timeline</source>
