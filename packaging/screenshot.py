@@ -26,12 +26,11 @@ def main() -> None:
         grove.imports.example("personal", language=arguments.language)
         grove.preferences.update(theme=arguments.theme, language=arguments.language)
         grove.digests.consolidate()
-        if grove.models.selected("embedder"):
-            grove.digests.reflect("personal")
         grove.index.catch_up()
         window, settling = Window(grove, Language()), QEventLoop()
         window.show()
         window.workspace.selection.open(grove.digests.open_questions()[0].session_id)
+        window.workspace.turns.read_ahead(None)
         QTimer.singleShot(SETTLE_MS, settling.quit)
         settling.exec()
         window.grab().save(arguments.output)

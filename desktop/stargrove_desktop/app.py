@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from stargrove import Grove, UserError
@@ -17,6 +17,7 @@ from stargrove_desktop.shell.window import Window
 
 FONT_PIXELS = 14
 SETTLE_MS = 600
+TITLE_BAR = QSize(0, 30)
 NO_DISPLAY = "There is no display to open the window on; see `stargrove --help` for commands."
 
 
@@ -36,6 +37,7 @@ def run_window() -> int:
             return 0
         sys.excepthook = partial(report_bug, grove.data_dir / LOG_NAME)
         window = Window(grove, language)
+        window.resize(window.size().boundedTo(window.screen().availableSize() - TITLE_BAR))
         instance.called.connect(window.come_forward)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: QTimer.singleShot(0, application.quit))
