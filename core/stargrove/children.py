@@ -24,8 +24,8 @@ from stargrove.errors import Cancelled, UserError
 from stargrove.progress import ignore
 
 STOP_POLL_SECONDS = 0.05
-# -P: a file in the user's working directory must not shadow our modules.
-_COMMAND = ("-P", "-c", "from stargrove.children import serve; serve()")
+# The launcher of a frozen build knows this argument too.
+ENTRY_FLAG = "--internal-entry"
 _NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
@@ -84,7 +84,7 @@ class Child:
 
     def __init__(self, server: str, *arguments: object, threads: int = 1) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, *_COMMAND],
+            python_command("stargrove.children:serve"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -155,6 +155,15 @@ class Child:
                 self._ended = True
                 for call in self._calls.values():
                     call.deliver("error", ChildDied())
+
+
+def python_command(entry: str, *arguments: str) -> list[str]:
+    """A command that calls `module:function` with these strings in a new process of ours."""
+    if getattr(sys, "frozen", False):
+        return [sys.executable, ENTRY_FLAG, entry, *arguments]
+    program = "import pkgutil, sys; pkgutil.resolve_name(sys.argv[1])(*sys.argv[2:])"
+    # -P: a file in the user's working directory must not shadow our modules.
+    return [sys.executable, "-P", "-c", program, entry, *arguments]
 
 
 def _environment() -> dict[str, str]:

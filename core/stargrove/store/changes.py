@@ -11,7 +11,7 @@ from stargrove.store.database import Database, Transaction
 KEPT_CHANGES = 20_000
 TRIM_JOB = "trim-changes"
 
-Kind = Literal["tree", "session", "message", "memory", "relation", "setup", "everything"]
+Kind = Literal["tree", "session", "message", "memory", "relation", "agent", "setup", "everything"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class ChangeSet:
     setup: bool = False
     complete: bool = True
     relations: bool = False
+    agents: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Changes:
             setup=bool(ids("setup")),
             complete=oldest - 1 <= cursor < newest and not ids("everything"),
             relations=bool(ids("relation")),
+            agents=ids("agent"),
         )
 
     def events(self, cursor: int = 0) -> list[Event]:

@@ -45,6 +45,14 @@ class Folders:
         return self.data / "skills"
 
     @property
+    def worktrees(self) -> Path:
+        return self.data / "worktrees"
+
+    @property
+    def step_prompts(self) -> Path:
+        return self.data / "step-prompts"
+
+    @property
     def backups(self) -> Path:
         return self.data / "backups"
 

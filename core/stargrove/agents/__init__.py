@@ -1,0 +1,1 @@
+"""Agent nodes: sessions that work by themselves in a git worktree, under caps."""

@@ -1,0 +1,1 @@
+"""What carries out one step: a coding agent's program, or our own tool loop."""

@@ -1,0 +1,1 @@
+"""All git work, which the app does and no agent."""

@@ -1,0 +1,1 @@
+"""The detached runner, and the loop that it runs for each node."""
