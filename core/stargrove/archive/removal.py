@@ -41,11 +41,6 @@ def remove_episodes(
     return counts
 
 
-def remove_trees(transaction: Transaction, tree_ids: Collection[str]) -> Counter[str]:
-    members = f"SELECT id FROM sessions WHERE tree_id IN {IDS}"
-    return remove_sessions(transaction, transaction.column(members, listed(tree_ids)))
-
-
 def remove_sessions(transaction: Transaction, ids: Collection[str]) -> Counter[str]:
     """Their forks stay, and inherit empty nodes in place of what these sessions said."""
     sessions = hide_sessions(transaction, ids)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import get_args
 
-from stargrove.errors import NotFound
 from stargrove.forest import growth
 from stargrove.forest.episodes import require_storable
 from stargrove.forest.records import Recall, load_session
 from stargrove.forest.spaces import Space
-from stargrove.forest.subjects import ensure_subject, find_subject
+from stargrove.forest.subjects import ensure_subject, find_subject, require_subject
 from stargrove.memory import citations
 from stargrove.memory.chain import Notary, digest
 from stargrove.memory.citations import Citation
@@ -164,9 +163,7 @@ class MemoryFacade:
             key = ensure_subject(transaction, subject)
             transaction.run("DELETE FROM subject_links WHERE subject_key = ?", (key,))
             for name in others:
-                other = find_subject(transaction, name)
-                if other is None:
-                    raise NotFound("There is no subject {name}; check the list of them.", name=name)
+                other = require_subject(transaction, name)
                 if other != key:
                     transaction.run(
                         "INSERT OR IGNORE INTO subject_links VALUES (?, ?)", (key, other)

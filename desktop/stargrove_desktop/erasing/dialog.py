@@ -5,13 +5,12 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLayout, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QProgressBar, QWidget
 from shiboken6 import isValid
 
 from stargrove import Erased, ErasurePreview, ErasureReport, Progress, UserError
 from stargrove_desktop.controls import (
     button,
-    clear,
     column,
     frame,
     label,
@@ -20,10 +19,11 @@ from stargrove_desktop.controls import (
     stretched,
 )
 from stargrove_desktop.erasing import wording
+from stargrove_desktop.figures_card import FiguresCard
 from stargrove_desktop.language import describe, explain, tr
 from stargrove_desktop.work.workspace import Workspace
 
-TEXT_WIDTH, FIGURES_IN_A_ROW = 520, 4
+TEXT_WIDTH = 520
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,8 @@ class EraseDialog(QDialog):
         self._workspace, self._request, self._is_erasing = workspace, request, False
         set_up_dialog(self, tr("Erase"), TEXT_WIDTH)
         self._heading, self._name = label(request.question, "title"), label(request.name, wrap=True)
-        self._figures = QGridLayout()
-        self._figures.setContentsMargins(16, 14, 16, 14)
-        self._figures.setSpacing(12)
-        self._figures.addWidget(label(tr("Counting…"), "muted"))
+        self._figures = FiguresCard()
+        self._figures.show_note(tr("Counting…"))
         self._forks, self._forks_note = QCheckBox(), label(role="caption", wrap=True)
         self._note = label(
             tr(
@@ -63,7 +61,7 @@ class EraseDialog(QDialog):
         self._erase = button(tr("Erase for good"), self._begin, "danger")
         layout = column(
             column(self._heading, self._name, spacing=4),
-            frame("card", self._figures),
+            self._figures,
             column(self._forks, self._forks_note, spacing=2),
             self._note,
             _limits(),
@@ -112,15 +110,10 @@ class EraseDialog(QDialog):
         self._erase.setEnabled(True)
 
     def _show_figures(self, erased: Erased) -> None:
-        clear(self._figures)
-        for place, (name, count) in enumerate(wording.figures(erased)):
-            cell = column(label(f"{count:,}", "title"), label(name, "caption", wrap=True), None)
-            cell.setSpacing(0)
-            self._figures.addWidget(frame("", cell), *divmod(place, FIGURES_IN_A_ROW))
-        if not self._figures.count():
-            self._figures.addWidget(label(tr("It holds nothing."), "muted"), 0, 0, 1, -1)
-        for place in range(FIGURES_IN_A_ROW):
-            self._figures.setColumnStretch(place, 1)
+        if figures := wording.figures(erased):
+            self._figures.show_figures({name: f"{count:,}" for name, count in figures})
+        else:
+            self._figures.show_note(tr("It holds nothing."))
 
     def _export_first(self) -> None:
         from stargrove_desktop.exporting import choose_export

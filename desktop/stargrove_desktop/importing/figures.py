@@ -60,13 +60,14 @@ class Figures(QWidget):
     def _show(self, counts: ImportReport | PastImport, known: int, lines: list[str]) -> None:
         clear(self._cards)
         figures = {
-            tr("Conversations"): counts.conversations,
-            tr("Messages"): counts.messages,
-            tr("Attachments"): counts.attachments,
-            tr("Documents"): counts.documents,
+            (tr("Conversation"), tr("Conversations")): counts.conversations,
+            (tr("Message"), tr("Messages")): counts.messages,
+            (tr("Attachment"), tr("Attachments")): counts.attachments,
+            (tr("Document"), tr("Documents")): counts.documents,
         }
-        for name, count in figures.items():
+        for (one, several), count in figures.items():
             if count:
+                name = one if count == 1 else several
                 texts = label(f"{count:,}", "display"), label(name, "caption")
                 self._cards.addWidget(frame("bubble", column(*texts, margins=12, spacing=0)))
         skips = {

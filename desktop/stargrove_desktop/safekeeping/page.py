@@ -24,6 +24,7 @@ from stargrove import (
     UserError,
 )
 from stargrove_desktop.controls import button, column, frame, label, row, stretched
+from stargrove_desktop.figures_card import FiguresCard
 from stargrove_desktop.language import explain, file_size, tr
 from stargrove_desktop.safekeeping.folders import FolderRows
 from stargrove_desktop.safekeeping.listing import BackupList, moment
@@ -56,7 +57,8 @@ class StoragePage(QWidget):
         super().__init__()
         self._workspace, self._backups = workspace, workspace.grove.backups
         self._unreached: Path | None = None
-        figures = self._figures_card()
+        self._figures = figures = FiguresCard(len(_uses()))
+        figures.show_figures(dict.fromkeys(_uses().values(), "–"))
         self._folders = FolderRows(workspace)
         self._warning = label(wrap=True)
         self._forget = button(tr("Forget it…"), self._ask_to_forget)
@@ -93,21 +95,6 @@ class StoragePage(QWidget):
     def showEvent(self, _event: QShowEvent) -> None:
         self._refresh()
 
-    def _figures_card(self) -> QWidget:
-        names = {
-            "database": tr("Conversations"),
-            "backups": tr("Backups"),
-            "branch_cache": tr("Branch cache"),
-            "models": tr("Models"),
-            "free": tr("Free on the disk"),
-        }
-        self._figures = {field: label("–", "title") for field in names}
-        cells = [
-            column(self._figures[field], label(name, "caption"), spacing=0)
-            for field, name in names.items()
-        ]
-        return frame("card", row(*cells, margins=(16, 10, 16, 10)))
-
     def _refresh(self, chosen: Backup | None = None) -> None:
         show = partial(self._show, chosen or self._list.chosen)
         self._workspace.background.run(
@@ -115,8 +102,8 @@ class StoragePage(QWidget):
         )
 
     def _show(self, chosen: Backup | None, found: Survey) -> None:
-        for field, figure in self._figures.items():
-            figure.setText(file_size(getattr(found.use, field)))
+        sizes = {name: file_size(getattr(found.use, field)) for field, name in _uses().items()}
+        self._figures.show_figures(sizes)
         self._folders.describe(found.data, found.models, found.status)
         self._list.offer(found.backups, chosen)
         self._none.setVisible(not found.backups)
@@ -231,3 +218,13 @@ class StoragePage(QWidget):
 
     def _change(self, work: Callable[[], None]) -> None:
         self._workspace.background.run(work, lambda _: self._refresh(), self._refused, self)
+
+
+def _uses() -> dict[str, str]:
+    return {
+        "database": tr("Conversations"),
+        "backups": tr("Backups"),
+        "branch_cache": tr("Branch cache"),
+        "models": tr("Models"),
+        "free": tr("Free on the disk"),
+    }

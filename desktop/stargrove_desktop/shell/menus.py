@@ -21,36 +21,7 @@ class Menus(QMenuBar):
         self._workspace = workspace
         self._need_session: list[QAction] = []
 
-        file = self.addMenu(tr("&File"))
-        _add(file, tr("New conversation"), commands.new_conversation, Keys.New)
-        _add(file, tr("New subject…"), commands.new_subject, "Ctrl+Shift+N")
-        _add(file, tr("Subjects…"), panes.dialogs.subjects, "Ctrl+Shift+U")
-        file.addMenu(SpacesMenu(workspace, file))
-        file.addSeparator()
-        _add(file, tr("Import…"), commands.choose_import, "Ctrl+O")
-        _add(file, tr("Import a folder…"), lambda: commands.choose_import(folder=True))
-        _add(file, tr("Past imports…"), commands.show_past_imports)
-        _add(file, tr("Linked folders…"), panes.dialogs.folders)
-        _add(file, tr("Connectors…"), panes.dialogs.connectors)
-        _add(file, tr("Plant the example forest"), commands.plant_example)
-        _add(file, tr("Export everything…"), commands.data.export)
-        _add(file, tr("Empty the trash…"), commands.data.empty_trash)
-        file.addSeparator()
-        _add(file, tr("Models…"), panes.dialogs.library, "Ctrl+Shift+M")
-        _add(file, tr("Review labels…"), panes.dialogs.labels)
-        _add(file, tr("Edit the policy…"), panes.dialogs.policy)
-        _add(file, tr("Profiles and skills…"), panes.dialogs.presets)
-        _add(
-            file,
-            tr("Standing instructions…"),
-            lambda: commands.edit_instructions(commands.subject_in_view()),
-        )
-        settings = _add(file, tr("Settings…"), panes.settings_wanted.emit, "Ctrl+,")
-        settings.setMenuRole(QAction.MenuRole.PreferencesRole)
-        file.addSeparator()
-        leave = _add(file, tr("Quit"), lambda: panes.window().close(), "Ctrl+Q")
-        leave.setMenuRole(QAction.MenuRole.QuitRole)
-
+        self._add_file_menu(commands, panes)
         edit = self.addMenu(tr("&Edit"))
         self._undo = _add(edit, "", commands.undo, Keys.Undo)
         self._redo = _add(edit, "", commands.redo, Keys.Redo)
@@ -73,9 +44,49 @@ class Menus(QMenuBar):
         self._add_session_menu(commands, panes)
         self._add_view_menu(panes)
         panes.sky.add_actions(self.addMenu(tr("&Map")))
+        self._add_tools_menu(commands, panes)
+        self._add_help_menu(commands)
         workspace.feed.changed.connect(self._refresh)
         workspace.selection.session_changed.connect(self._refresh)
         self._refresh()
+
+    def _add_file_menu(self, commands: Commands, panes: Panes) -> None:
+        menu = self.addMenu(tr("&File"))
+        _add(menu, tr("New conversation"), commands.new_conversation, Keys.New)
+        _add(menu, tr("New subject…"), commands.new_subject, "Ctrl+Shift+N")
+        _add(menu, tr("Subjects…"), panes.dialogs.subjects, "Ctrl+Shift+U")
+        menu.addMenu(SpacesMenu(self._workspace, menu))
+        menu.addSeparator()
+        _add(menu, tr("Import…"), commands.choose_import, "Ctrl+O")
+        _add(menu, tr("Import a folder…"), lambda: commands.choose_import(folder=True))
+        _add(menu, tr("Past imports…"), commands.show_past_imports)
+        _add(menu, tr("Export everything…"), commands.data.export)
+        _add(menu, tr("Empty the trash…"), commands.data.empty_trash)
+        menu.addSeparator()
+        settings = _add(menu, tr("Settings…"), panes.settings_wanted.emit, "Ctrl+,")
+        settings.setMenuRole(QAction.MenuRole.PreferencesRole)
+        leave = _add(menu, tr("Quit"), lambda: panes.window().close(), "Ctrl+Q")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _add_tools_menu(self, commands: Commands, panes: Panes) -> None:
+        menu = self.addMenu(tr("&Tools"))
+        _add(menu, tr("Models…"), panes.dialogs.library, "Ctrl+Shift+M")
+        _add(menu, tr("Profiles and skills…"), panes.dialogs.presets)
+        _add(
+            menu,
+            tr("Standing instructions…"),
+            lambda: commands.edit_instructions(commands.subject_in_view()),
+        )
+        menu.addSeparator()
+        _add(menu, tr("Linked folders…"), panes.dialogs.folders)
+        _add(menu, tr("Connectors…"), panes.dialogs.connectors)
+        menu.addSeparator()
+        _add(menu, tr("Review labels…"), panes.dialogs.labels)
+        _add(menu, tr("Edit the policy…"), panes.dialogs.policy)
+
+    def _add_help_menu(self, commands: Commands) -> None:
+        menu = self.addMenu(tr("&Help"))
+        _add(menu, tr("Plant the example forest"), commands.plant_example)
 
     def _add_session_menu(self, commands: Commands, panes: Panes) -> None:
         menu, selection = self.addMenu(tr("&Session")), self._workspace.selection

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
 from stargrove_desktop.connectors.page import ConnectorsPage
-from stargrove_desktop.controls import column, set_up_dialog, stretched
+from stargrove_desktop.controls import button, column, row, set_up_dialog, stretched
 from stargrove_desktop.documents.page import FoldersPage
 from stargrove_desktop.language import tr
 from stargrove_desktop.notices import Notices
@@ -19,5 +19,6 @@ class SourcesDialog(QDialog):
         tabs.addTab(FoldersPage(workspace), tr("Linked folders"))
         tabs.addTab(ConnectorsPage(workspace), tr("Connectors"))
         tabs.setCurrentIndex(page)
-        pages = column(tabs, margins=(12, 6, 12, 6))
+        close = row(None, button(tr("Close"), self.accept))
+        pages = column(tabs, close, margins=(12, 6, 12, 12))
         self.setLayout(stretched(column(pages, Notices(workspace, theme), spacing=0)))

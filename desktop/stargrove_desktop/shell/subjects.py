@@ -1,9 +1,10 @@
 """The subjects of this space: what each holds, and what can be done to a whole one."""
 
+from dataclasses import asdict
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from stargrove import ChangeSet, Holdings
 from stargrove_desktop.commands import Commands
@@ -20,6 +21,7 @@ from stargrove_desktop.controls import (
     set_up_dialog,
     stretched,
 )
+from stargrove_desktop.figures_card import FiguresCard
 from stargrove_desktop.language import file_size, tr
 from stargrove_desktop.notices import Notices
 from stargrove_desktop.privacy.switch import LocalOnlySwitch
@@ -27,7 +29,6 @@ from stargrove_desktop.support.section import SupportSection
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
-FIGURES_IN_A_ROW = 4
 WITH_SUPPORT = QSize(900, 860)
 
 
@@ -51,6 +52,7 @@ class SubjectsDialog(QDialog):
             button(tr("Erase…"), lambda: commands.data.erase_subject(self._subject)),
             None,
         )
+        self._figures = FiguresCard()
         self._local_only = LocalOnlySwitch(workspace)
         self._support = SupportSection(workspace)
         self._support.appeared.connect(self._make_room)
@@ -58,7 +60,7 @@ class SubjectsDialog(QDialog):
             "",
             column(
                 self._name,
-                self._figures_card(),
+                self._figures,
                 self._local_only,
                 actions,
                 parting,
@@ -76,27 +78,6 @@ class SubjectsDialog(QDialog):
         self._list.currentTextChanged.connect(self._show)
         workspace.feed.changed.connect(self._follow)
         self._show(subject)
-
-    def _figures_card(self) -> QWidget:
-        names = {
-            "trees": tr("Trees"),
-            "sessions": tr("Sessions"),
-            "messages": tr("Messages"),
-            "records": tr("Documents and other records"),
-            "memories": tr("Memories"),
-            "receipts": tr("Receipts"),
-            "bytes": tr("Text and files"),
-        }
-        grid = QGridLayout()
-        grid.setContentsMargins(16, 14, 16, 14)
-        grid.setSpacing(12)
-        self._figures = {field: label(role="title") for field in names}
-        for place, (field, name) in enumerate(names.items()):
-            caption = label(name, "caption", wrap=True)
-            cell = column(self._figures[field], caption, None, spacing=0)
-            grid.addLayout(cell, *divmod(place, FIGURES_IN_A_ROW))
-            grid.setColumnStretch(place % FIGURES_IN_A_ROW, 1)
-        return frame("card", grid)
 
     def _make_room(self) -> None:
         screen = self.screen().availableGeometry().adjusted(20, 50, -20, -20)
@@ -125,8 +106,7 @@ class SubjectsDialog(QDialog):
         self._none.setVisible(not names)
         if subject != self._name.text():
             self._name.setText(subject)
-            for figure in self._figures.values():
-                figure.setText("–")
+            self._figures.show_figures(dict.fromkeys(_figure_names().values(), "–"))
         if names:
             read, show = partial(subjects.holdings, subject), partial(self._show_figures, subject)
             # It may be renamed or erased meanwhile, and then the feed brings us here again.
@@ -134,9 +114,10 @@ class SubjectsDialog(QDialog):
 
     def _show_figures(self, subject: str, holdings: Holdings) -> None:
         if subject == self._subject:
-            for field, figure in self._figures.items():
-                count = getattr(holdings, field)
-                figure.setText(file_size(count) if field == "bytes" else f"{count:,}")
+            figures = {field: f"{count:,}" for field, count in asdict(holdings).items()}
+            figures["bytes"] = file_size(holdings.bytes)
+            names = _figure_names()
+            self._figures.show_figures({name: figures[field] for field, name in names.items()})
 
     def _ask_for_name(self) -> None:
         def create(name: str) -> None:
@@ -144,3 +125,15 @@ class SubjectsDialog(QDialog):
             self._workspace.background.write(make, self._show, owner=self)
 
         ask(self, tr("New subject"), tr("What is it about?"), "", create)
+
+
+def _figure_names() -> dict[str, str]:
+    return {
+        "trees": tr("Trees"),
+        "sessions": tr("Sessions"),
+        "messages": tr("Messages"),
+        "records": tr("Documents and other records"),
+        "memories": tr("Memories"),
+        "receipts": tr("Receipts"),
+        "bytes": tr("Text and files"),
+    }
