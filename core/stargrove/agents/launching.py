@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -65,7 +66,7 @@ def detach(data: str, models: str) -> None:
     # A frozen build must not take the runner for a helper that ends before it does.
     os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
     # Elsewhere it would keep the starter's folder from being removed or unmounted.
-    os.chdir(os.path.abspath(os.sep))
+    os.chdir(Path(os.sep).resolve())
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         try:
