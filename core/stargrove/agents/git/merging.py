@@ -1,0 +1,245 @@
+"""The one way in which a branch is merged: worked out aside, and then fast-forwarded to."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from stargrove.agents.git import links
+from stargrove.agents.git.command import Git, GitError, fields, refusal
+from stargrove.agents.git.repository import BRANCH_PREFIX, Repository
+from stargrove.agents.git.scope import link_leaves, outside
+from stargrove.errors import UserError
+
+LINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
+# How a conflict that we made ends. A document about conflicts is unlikely to hold it.
+_OUR_MARKER = "^>>>>>>> refs/heads/"
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_ATTEMPTS = 5
+
+
+class MergeRefused(UserError):
+    """Nothing was changed. `values["paths"]` names the files at fault, if any are."""
+
+
+class MergeConflict(MergeRefused):
+    """The node can settle it: `Worktree.bring_in` leaves the conflicts in its own files."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One path of a raw diff. A rename is a deletion and an addition."""
+
+    path: str
+    mode: str
+    blob: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`tree` is the result of merging `source` onto the commit `onto`."""
+
+    source: str
+    onto: str
+    tree: str
+    changed: tuple[str, ...]
+    conflicts: tuple[str, ...]
+    out_of_scope: tuple[str, ...]
+
+
+def changes(git: Git, *comparison: str) -> list[Change]:
+    """`comparison` is `diff-tree` or `diff-index`, and what to compare."""
+    command, *sides = comparison
+    items = fields(git(command, "-r", "-z", "--no-renames", "--ignore-submodules=none", *sides))
+    return [
+        Change(path, header.split()[1], header.split()[3])
+        for header, path in zip(items[::2], items[1::2], strict=True)
+    ]
+
+
+def out_of_scope(git: Git, made: Sequence[Change], scope: Sequence[str]) -> list[str]:
+    """A link counts by where it leads too, and none may lead out of the repository."""
+    leaving = {
+        change.path
+        for change in made
+        if change.mode == LINK_MODE
+        and link_leaves(change.path, git("cat-file", "blob", change.blob), scope)
+    }
+    return sorted(leaving.union(outside((change.path for change in made), scope)))
+
+
+def merged_tree(git: Git, onto: str, source: str) -> tuple[str, list[str]]:
+    """The tree, and the paths in conflict. It writes objects and nothing else."""
+    done = git.attempt(
+        "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", onto, source
+    )
+    if done.returncode > 1 or not done.stdout:
+        raise refusal(done)
+    tree, *conflicts = filter(None, fields(os.fsdecode(done.stdout)))
+    # Some conflicts, such as a folder renamed to two places, belong to no one file.
+    return tree, conflicts or (["."] if done.returncode else [])
+
+
+def trial(repository: Repository, source: str, target: str, scope: Sequence[str]) -> Trial:
+    """What merging the commit `source` into the branch `target` would do."""
+    git, onto = repository.git, repository.tip(target)
+    tree, conflicts = merged_tree(git, onto, source)
+    made = changes(git, "diff-tree", onto, tree)
+    if made and not conflicts:  # an agent may have committed a merge that it had not settled
+        marked = changes(
+            git, "diff-tree", "--no-textconv", "--pickaxe-regex", "-S" + _OUR_MARKER, onto, tree
+        )
+        conflicts = [change.path for change in marked if _is_marked(git, change)]
+    # Git moves a clashing file aside under a name of its own, which the node did not choose.
+    own = changes(git, "diff-tree", "--merge-base", onto, source) if conflicts else made
+    strays = {*out_of_scope(git, own, scope), *_case_twins(git, tree, made)}
+    paths = tuple(change.path for change in made)
+    return Trial(source, onto, tree, paths, tuple(conflicts), tuple(sorted(strays)))
+
+
+def merge(
+    repository: Repository, source: str, target: str, scope: Sequence[str], message: str
+) -> str | None:
+    """The merge commit, or None if `target` has it all already. Raises MergeRefused."""
+    checkout = checkout_of(repository, target)
+    with repository.locked(checkout.git_dir if checkout else None):
+        for _ in range(_ATTEMPTS):
+            tried = trial(repository, source, target, scope)
+            _require_clean(tried, target)
+            if not tried.changed:
+                return None
+            commit = commit_tree(repository.git, tried.tree, (tried.onto, source), message)
+            try:
+                _land(repository, checkout, target, tried, commit)
+            except GitError:
+                if repository.tip(target) == tried.onto:
+                    raise
+            else:
+                return commit
+    raise MergeRefused("The branch {branch} keeps changing. Try again later.", branch=target)
+
+
+def commit_tree(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
+    text = message.replace("\0", "").strip().encode(errors="replace") + b"\n"
+    lineage = [word for parent in parents for word in ("-p", parent)]
+    return git("commit-tree", "--no-gpg-sign", *lineage, tree, feed=text)
+
+
+def fast_forward(checkout: Git, commit: str) -> None:
+    """Git refuses, and changes nothing, if a file that it would write is not as committed."""
+    checkout("merge", "--ff-only", "--no-overwrite-ignore", "--no-stat", "--quiet", commit)
+
+
+def checkout_of(repository: Repository, branch: str) -> Git | None:
+    for folder, git_dir in repository.checkouts():
+        if links.has_checked_out(repository, git_dir, branch) and folder.is_dir():
+            return repository.git.at(folder, git_dir)
+    return None
+
+
+def in_the_way(checkout: Git | None, tried: Trial) -> list[str]:
+    """The checkout's uncommitted files, ignored ones too, that the merge would overwrite."""
+    if checkout is None or not tried.changed:
+        return []
+    listing = checkout(
+        "status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=all"
+    )
+    edited = {entry[3:] for entry in fields(listing)}.intersection(tried.changed)
+    tracked = set(fields(checkout("ls-files", "-z")))
+    return sorted(
+        edited.union(
+            path
+            for path in tried.changed
+            if path not in tracked and _is_file(checkout.folder / path)
+        )
+    )
+
+
+def some(paths: Sequence[str], most: int = 5) -> str:
+    return ", ".join(map(shown, paths[:most])) + (", …" if len(paths) > most else "")
+
+
+def shown(path: str) -> str:
+    """A name that is not UTF-8 cannot be stored or drawn as it is."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.lexists(path) and (path.is_symlink() or not path.is_dir())
+
+
+def _is_marked(git: Git, change: Change) -> bool:
+    if not int(change.mode) or change.mode == SUBMODULE_MODE:
+        return False
+    return b"\n" + _OUR_MARKER[1:].encode() in git.read("cat-file", "blob", change.blob)
+
+
+def _case_twins(git: Git, tree: str, made: Sequence[Change]) -> list[str]:
+    """New files that macOS and Windows would write over another file."""
+    present = [change.path for change in made if int(change.mode)]
+    if not present:
+        return []
+    spellings: dict[str, int] = {}
+    for path in fields(git("ls-tree", "-r", "-z", "--name-only", tree)):
+        spellings[path.lower()] = spellings.get(path.lower(), 0) + 1
+    return [path for path in present if spellings[path.lower()] > 1]
+
+
+def _require_clean(tried: Trial, target: str) -> None:
+    if tried.out_of_scope:
+        raise MergeRefused(
+            "Nothing was merged, because these changes are outside the agent's scope: {paths}",
+            paths=some(tried.out_of_scope),
+        )
+    if tried.conflicts:
+        raise MergeConflict(
+            "Nothing was merged, because these files conflict with {branch}: {paths}. "
+            "Run the agent again to have it settle them.",
+            branch=target,
+            paths=some(tried.conflicts),
+        )
+
+
+def _land(
+    repository: Repository, checkout: Git | None, target: str, tried: Trial, commit: str
+) -> None:
+    _require_at_rest(repository, checkout, target)
+    if checkout is None:
+        ref = f"refs/heads/{target}"
+        repository.git("update-ref", "-m", "merge by Stargrove", ref, commit, tried.onto)
+        return
+    if target.startswith(BRANCH_PREFIX):
+        links.clear_stale_locks(repository, checkout.folder, target)
+    try:
+        fast_forward(checkout, commit)
+    except GitError:
+        if blocking := in_the_way(checkout, tried):
+            raise MergeRefused(
+                "Nothing was merged, because it would overwrite uncommitted changes in {folder}: "
+                "{paths}. Commit them or move them away first.",
+                folder=checkout.folder,
+                paths=some(blocking),
+            ) from None
+        raise
+
+
+def _require_at_rest(repository: Repository, checkout: Git | None, target: str) -> None:
+    for folder, git_dir in repository.checkouts():
+        busy = (
+            checkout is not None
+            and git_dir == checkout.git_dir
+            and any((git_dir / name).exists() for name in _UNFINISHED)
+        )
+        # A branch that is being rebased is checked out nowhere, and would be overwritten.
+        for name in ("rebase-merge", "rebase-apply"):
+            with contextlib.suppress(FileNotFoundError):
+                rebased = (git_dir / name / "head-name").read_bytes().strip()
+                busy = busy or rebased == f"refs/heads/{target}".encode()
+        if busy:
+            raise MergeRefused(
+                "Nothing was merged, because a merge or a rebase is under way in {folder}. "
+                "Finish it first.",
+                folder=folder,
+            )
