@@ -20,6 +20,18 @@ NodeEnding = Literal[
 NodeState = LiveState | NodeEnding
 StepName = Literal["prepare", "plan", "execute", "review", "commit"]
 Signal = Literal["pause", "resume", "finish", "stop", "kill"]
+CostBasis = Literal["reported", "priced", "assumed", "free"]
+OutputKind = Literal["text", "tool", "result", "notice"]
+NodeEventName = (
+    NodeState
+    | Signal
+    | Literal["started", "run_again", "caps_changed", "approved", "told", "crashed"]
+    | Literal["merged", "pushed", "discarded"]
+)
+
+BRANCH_PREFIX = "stargrove/"
+# Who acts, where it is not a node.
+USER, APP = "user", "app"
 
 LIVE_STATES: tuple[LiveState, ...] = get_args(LiveState)
 STEP_NAMES: tuple[StepName, ...] = get_args(StepName)
@@ -27,9 +39,10 @@ STEP_NAMES: tuple[StepName, ...] = get_args(StepName)
 
 @dataclass(frozen=True, kw_only=True)
 class Caps:
-    """`cost` covers the node's subtree. `reserve` is the share of it kept for cleaning up.
+    """`cost` covers the node's subtree and all its runs. `reserve` is the share kept for clean-up.
 
     `children` and `descendants` count live nodes, and `failures` iterations that fail in a row.
+    `depth` is how many levels may lie below. Where two caps meet, the lower one holds.
     """
 
     iterations: int = 10
@@ -97,11 +110,17 @@ class Node:
     signal: Signal | None
     reason: str
     outcome: Literal["merged", "discarded"] | None
+    run: int
     iteration: int
-    step: StepName | None
+    step: StepName | Literal["check"] | None
     budget: Budget
     seconds_used: float
     created_at: datetime
+
+    @property
+    def name(self) -> str:
+        """With those of its ancestors, as in `parser.tests`."""
+        return self.branch.removeprefix(BRANCH_PREFIX)
 
     @property
     def is_live(self) -> bool:
@@ -119,7 +138,7 @@ class NodeStep:
     name: StepName | Literal["check"]
     ending: str | None
     cost: float
-    cost_basis: Literal["reported", "priced", "assumed", "free"]
+    cost_basis: CostBasis
     started_at: datetime
     ended_at: datetime | None
 
@@ -130,5 +149,18 @@ class NodeOutput:
 
     cursor: int
     step_id: int
-    kind: Literal["text", "tool", "result", "notice"]
+    kind: OutputKind
     text: str
+
+
+@dataclass(frozen=True)
+class NodeEvent:
+    """A signal that was sent, a state that was reached, or another act upon a node.
+
+    `actor` is `user`, `app`, or the id of the node that did it.
+    """
+
+    node_id: str
+    name: NodeEventName
+    actor: str
+    at: datetime
