@@ -2,6 +2,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from stargrove import Grove, UserError
+from stargrove_desktop.work.background import Background
 
 
 def test_subjects_are_counted_created_and_renamed(thinker):
@@ -76,3 +77,10 @@ def test_work_on_the_closed_file_that_fails_is_told_and_the_window_returns(garde
     timer.stop()
     assert told == ["The log is there: False."]
     assert "Shade garden" in user.stars()
+
+
+def test_a_read_that_a_timer_asks_for_after_closing_is_dropped(qapp):
+    background, reads = Background(), []
+    background.close()
+    assert background.run(lambda: reads.append("late")).cancelled()
+    assert reads == []

@@ -79,6 +79,11 @@ class Background(QObject):
                 if then is not None and listening:
                     then(result)
 
+        if self._closed and executor is self._pool:
+            # A closed window's timers can still ask for a read, until its widgets are deleted.
+            dropped: Future[T] = Future()
+            dropped.cancel()
+            return dropped
         future = executor.submit(work)
         future.add_done_callback(self.on_gui_thread(deliver))
         return future
