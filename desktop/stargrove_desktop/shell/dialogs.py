@@ -21,6 +21,11 @@ class Dialogs:
             page = library.INSTALLED if self._workspace.choices.local else library.CATALOGUE
         library.Library(self._workspace, self._theme, page, self._window).open()
 
+    def about(self) -> None:
+        from stargrove_desktop.shell.about import About
+
+        About(self._window).open()
+
     def search(self) -> None:
         from stargrove_desktop.memory.search_box import SearchBox
 
