@@ -42,7 +42,7 @@ class Toolbox:
     def run(self, call: ToolCall, offered: Sequence[ToolSpec], occasion: Occasion) -> Outcome:
         """Whatever is wrong with a call goes back to the model, which may try again."""
         try:
-            arguments = _arguments(call, offered)
+            arguments = checked_arguments(call, offered)
         except ValueError as complaint:
             return Outcome(f"Error: {complaint}", "failed")
         tool = self._own.get(call.name)
@@ -57,11 +57,11 @@ class Toolbox:
         try:
             if tool is None:
                 return self._builtin.run(call.name, arguments, occasion)
-            return Outcome(_as_text(tool.run(**arguments)))
+            return Outcome(as_text(tool.run(**arguments)))
         except (Cancelled, StorageError):
             raise
         except expected as error:
-            return Outcome(_as_text(f"Error: {str(error) or type(error).__name__}"), "failed")
+            return Outcome(as_text(f"Error: {str(error) or type(error).__name__}"), "failed")
 
 
 class Tools:
@@ -88,7 +88,7 @@ class Tools:
             return load_uses(transaction, load_message(transaction, message_id).id)
 
 
-def _arguments(call: ToolCall, offered: Sequence[ToolSpec]) -> dict[str, Any]:
+def checked_arguments(call: ToolCall, offered: Sequence[ToolSpec]) -> dict[str, Any]:
     """Raises ValueError with words for the model."""
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
@@ -104,7 +104,7 @@ def _arguments(call: ToolCall, offered: Sequence[ToolSpec]) -> dict[str, Any]:
     except (ValueError, RecursionError):
         given = None
     if not isinstance(given, dict):
-        written = _as_text(call.arguments[:LONGEST_COMPLAINT])
+        written = as_text(call.arguments[:LONGEST_COMPLAINT])
         raise ValueError(f"these arguments are not a JSON object: {written}\nWrite the call again.")
     given = {name: "" if isinstance(v, str) and v.isspace() else v for name, v in given.items()}
     # Models often send an empty value for an argument that they mean to leave out.
@@ -118,7 +118,7 @@ def _arguments(call: ToolCall, offered: Sequence[ToolSpec]) -> dict[str, Any]:
     return given
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     if not isinstance(value, str):
         value = "Done." if value is None else json.dumps(value, ensure_ascii=False, default=str)
     return value.encode(errors="replace").decode()
