@@ -11,6 +11,7 @@ from stargrove.store import changes, jobs
 from stargrove.store.database import Database
 
 Splitting = Literal["ask", "automatic", "off"]
+GpuUse = Literal["dedicated", "any", "off"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Preferences:
     tool_rounds: int = 8
     serve_with_window: bool = False
     serve_port: int = 8100
+    gpu: GpuUse = "dedicated"
 
 
 class PreferenceStore:
@@ -74,6 +76,7 @@ class PreferenceStore:
         require_between("serve_port", updated.serve_port, 1, 65_535)
         require_between("tool_rounds", updated.tool_rounds, 1, 100)
         require_one_of(updated.splitting, get_args(Splitting))
+        require_one_of(updated.gpu, get_args(GpuUse))
         with self._database.write() as transaction:
             transaction.run_many(
                 "INSERT OR REPLACE INTO preferences VALUES (?, ?)",

@@ -30,6 +30,12 @@ class Settings(QDialog):
         self._add_choice(tr("Theme"), "theme", {**system, "dark": tr("Dark"), "light": tr("Light")})
         self._add_choice(tr("Language"), "language", {**system, **LANGUAGES})
         self._add_choice(tr("Motion"), "reduced_motion", {False: tr("Full"), True: tr("Reduced")})
+        gpus = {
+            "dedicated": tr("A graphics card or Apple silicon, if there is one"),
+            "any": tr("Any GPU, even an integrated one"),
+            "off": tr("The CPU only"),
+        }
+        self._add_choice(tr("Run local models on"), "gpu", gpus)
         self._add_choice(
             tr("Unload an idle model after"),
             "unload_after_seconds",

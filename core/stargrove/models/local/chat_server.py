@@ -40,8 +40,9 @@ class ChatServer:
         self._flush_timer: threading.Timer | None = None
         self._changed_branch = False
 
-    def ready(self, _caller: Caller) -> None:
-        """Returns once the model is loaded."""
+    def ready(self, _caller: Caller) -> int:
+        """Returns once the model is loaded, with the count of its layers that are on a GPU."""
+        return self._llama.gpu_layers
 
     def answer(self, caller: Caller, order: Order) -> Ending:
         self._flush_after(None)

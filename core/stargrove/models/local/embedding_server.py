@@ -13,8 +13,9 @@ class EmbeddingServer:
     def __init__(self, load: Load) -> None:
         self._llama = Llama(load, embedding=True)
 
-    def ready(self, _caller: Caller) -> None:
-        """Returns once the model is loaded."""
+    def ready(self, _caller: Caller) -> int:
+        """Returns once the model is loaded, with the count of its layers that are on a GPU."""
+        return self._llama.gpu_layers
 
     def embed(self, caller: Caller, texts: list[str]) -> list[list[float]]:
         vectors = []

@@ -1,6 +1,7 @@
-"""A loaded GGUF file: the only module that calls llama.cpp's C interface."""
+"""A loaded GGUF file: with `backends`, all that calls llama.cpp's C interface."""
 
 import ctypes
+import os
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -9,36 +10,19 @@ from typing import Any
 
 import llama_cpp
 import numpy as np
-from llama_cpp._ctypes_extensions import load_shared_library
-from llama_cpp._ggml import libggml, libggml_base_path
 from numpy.typing import NDArray
 
 from stargrove.errors import Cancelled, ModelError
-from stargrove.models.local import hardware
+from stargrove.models.local import backends, hardware
 from stargrove.models.local.orders import Load, Sampling
 
 State = NDArray[np.uint8]
 
-GPU_DEVICE_TYPES = (1, 2)  # discrete and integrated, in ggml's numbering
 PENALTY_WINDOW = 64
 ABORTED = 2
 
-_quiet = llama_cpp.llama_log_callback(lambda _level, _text, _data: None)
 _NO_CALLBACK = ctypes.cast(0, llama_cpp.ggml_abort_callback)
-
-
-def free_gpu_memory() -> int:
-    # Windows finds a function only in the library that defines it.
-    base = load_shared_library("ggml-base", libggml_base_path)
-    libggml.ggml_backend_dev_get.restype = ctypes.c_void_p
-    found = 0
-    for index in range(libggml.ggml_backend_dev_count()):
-        device = ctypes.c_void_p(libggml.ggml_backend_dev_get(ctypes.c_size_t(index)))
-        if base.ggml_backend_dev_type(device) in GPU_DEVICE_TYPES:
-            free, total = ctypes.c_size_t(), ctypes.c_size_t()
-            base.ggml_backend_dev_memory(device, ctypes.byref(free), ctypes.byref(total))
-            found += free.value
-    return found
+_NO_DEVICES = (ctypes.c_void_p * 1)()
 
 
 class Vocabulary:
@@ -96,10 +80,10 @@ class Vocabulary:
 
 
 def load_vocabulary(path: Path) -> Vocabulary:
-    llama_cpp.llama_log_set(_quiet, ctypes.c_void_p())
+    backends.start("off")
     params = llama_cpp.llama_model_default_params()
     params.vocab_only = True
-    if model := llama_cpp.llama_model_load_from_file(str(path).encode(), params):
+    if model := llama_cpp.llama_model_load_from_file(os.fsencode(path), params):
         return Vocabulary(model)
     raise ModelError("{name} is cut short or damaged; download it again.", name=path.name)
 
@@ -108,9 +92,8 @@ class Llama:
     """A model and one sequence of `tokens` that it has read. Use it on one thread."""
 
     def __init__(self, load: Load, *, embedding: bool = False) -> None:
-        llama_cpp.llama_log_set(_quiet, ctypes.c_void_p())
-        llama_cpp.llama_backend_init()
-        offloaded = hardware.gpu_layers(free_gpu_memory(), load.memory, load.layers)
+        free = sum(gpu.free for gpu in backends.start(load.gpu))
+        offloaded = hardware.gpu_layers(free, load.memory, load.layers)
         # The GPU may have less room than it claims; the CPU is slower but sure.
         if not any(self._open(load, layers, embedding) for layers in dict.fromkeys((offloaded, 0))):
             raise ModelError(
@@ -131,9 +114,12 @@ class Llama:
 
     def _open(self, load: Load, gpu_layers: int, embedding: bool) -> bool:
         model_params = llama_cpp.llama_model_default_params()
-        model_params.n_gpu_layers = gpu_layers
+        model_params.n_gpu_layers = self.gpu_layers = gpu_layers
+        if not gpu_layers:
+            # With no layers on it, llama.cpp would still send large batches to a GPU.
+            model_params.devices = ctypes.addressof(_NO_DEVICES)
         self._model: Any = llama_cpp.llama_model_load_from_file(
-            str(load.path).encode(), model_params
+            os.fsencode(load.path), model_params
         )
         if not self._model:
             return False
@@ -150,9 +136,18 @@ class Llama:
         params.swa_full = False
         params.no_perf = True
         self._context: Any = llama_cpp.llama_init_from_model(self._model, params)
-        if not self._context:
-            llama_cpp.llama_model_free(self._model)
-        return bool(self._context)
+        if self._context and (not gpu_layers or self._computes()):
+            return True
+        self.close()
+        return False
+
+    def _computes(self) -> bool:
+        """A GPU's driver does its work late. It must fail now, while the CPU can take over."""
+        tokens = (llama_cpp.llama_token * 2)()
+        status = llama_cpp.llama_decode(self._context, llama_cpp.llama_batch_get_one(tokens, 2))
+        llama_cpp.llama_synchronize(self._context)
+        llama_cpp.llama_memory_clear(llama_cpp.llama_get_memory(self._context), True)
+        return bool(status == 0)
 
     def close(self) -> None:
         llama_cpp.llama_free(self._context)

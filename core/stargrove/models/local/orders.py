@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stargrove.models.exchange import Prompt
+from stargrove.store.preferences import GpuUse
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Load:
     memory: int
     threads: int
     reading_threads: int
+    gpu: GpuUse = "off"
     era: float = 0
 
 

@@ -3,12 +3,14 @@
 import llama_cpp
 
 from stargrove.children import Caller
-from stargrove.models.local.llama import free_gpu_memory
+from stargrove.models.local import backends
+from stargrove.store.preferences import GpuUse
 
 
 class Probe:
-    def describe(self, _caller: Caller) -> str:
-        llama_cpp.llama_backend_init()
+    def describe(self, _caller: Caller, use: GpuUse) -> str:
+        gpus = [f"{gpu.name} with {gpu.free / 1e9:.1f} GB free" for gpu in backends.start(use)]
         features = llama_cpp.llama_print_system_info().decode()
-        gpus = f"{free_gpu_memory() / 1e9:.1f} GB free on GPUs"
-        return f"{llama_cpp.__version__}, {features.strip(' |')}, {gpus}"
+        return ", ".join(
+            [llama_cpp.__version__, features.strip(" |"), *(gpus or ["no GPU in use"])]
+        )

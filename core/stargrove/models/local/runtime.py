@@ -143,13 +143,15 @@ class LocalRuntime:
         return vectors
 
     def check(self) -> str:
-        try:
-            with Child("stargrove.models.local.probe:Probe") as child:
-                return str(child.call("describe").result())
-        except (ChildDied, RuntimeError) as error:
-            raise ModelError(
-                "llama.cpp does not start on this computer; install Stargrove again."
-            ) from error
+        for gpu in dict.fromkeys((self._preferences.get().gpu, "off")):
+            try:
+                with Child("stargrove.models.local.probe:Probe") as child:
+                    return str(child.call("describe", gpu).result())
+            except (ChildDied, RuntimeError) as error:
+                cause = error
+        raise ModelError(
+            "llama.cpp does not start on this computer; install Stargrove again."
+        ) from cause
 
     def unload(self) -> None:
         self._chat.unload_if_idle()
@@ -207,10 +209,11 @@ class LocalRuntime:
         if memory + neighbour.memory > budget:
             # Background work that was just told to give way needs a moment to let go.
             neighbour.unload_if_idle(wait_seconds=1)
-        chosen = self._preferences.get().threads
-        threads = (chosen, chosen) if chosen else hardware.thread_counts()
-        header = model.header
-        return Load(model.path, header.modified_ns, context, header.layers, memory, *threads)
+        chosen, header = self._preferences.get(), model.header
+        threads = (chosen.threads, chosen.threads) if chosen.threads else hardware.thread_counts()
+        return Load(
+            model.path, header.modified_ns, context, header.layers, memory, *threads, chosen.gpu
+        )
 
 
 def _unpacking(on_event: OnEvent) -> Callable[[Any], None]:

@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 
 from stargrove.children import STOP_POLL_SECONDS, Call, Child, ChildDied
 from stargrove.errors import Cancelled, ModelError
 from stargrove.models.local.line import Line
 from stargrove.models.local.orders import Load
 from stargrove.progress import OnProgress, Progress
+from stargrove.store.preferences import GpuUse
 
 READ_AHEAD_GRACE_SECONDS = 2.0
 FAREWELL_SECONDS = 30.0
@@ -29,6 +32,8 @@ class Supervisor:
         self._child: Child | None = None
         self._load: Load | None = None
         self._loaded = False
+        self._on_gpu = False
+        self._failed_on_gpu: set[tuple[Path, GpuUse]] = set()
         self._closed = False
         self._background: Call | None = None
         self._idle_timer: threading.Timer | None = None
@@ -62,9 +67,16 @@ class Supervisor:
             self._cancel_idle_timer()
             if self._background is not None:
                 self._background.cancel()
-            yield self._running_child(load, extras, stop, on_progress)
+            yield self._child_on_gpu_or_cpu(load, extras, stop, on_progress)
         except ChildDied as error:
+            on_gpu = self._on_gpu
             self._end()
+            if on_gpu:
+                self._failed_on_gpu.add((load.path, load.gpu))
+                raise ModelError(
+                    "The local model stopped unexpectedly on the GPU; try again, and it will "
+                    "run on the CPU until Stargrove restarts."
+                ) from error
             raise ModelError(
                 "The local model stopped unexpectedly, perhaps for lack of memory; "
                 "try again, or choose a smaller model."
@@ -93,6 +105,18 @@ class Supervisor:
         with self._lock:
             self._retire()
 
+    def _child_on_gpu_or_cpu(
+        self, load: Load, extras: tuple[object, ...], stop: threading.Event, on_progress: OnProgress
+    ) -> Child:
+        """A faulty driver ends the process, even one that only asks it what GPUs there are."""
+        if load.gpu != "off" and (load.path, load.gpu) not in self._failed_on_gpu:
+            try:
+                return self._running_child(load, extras, stop, on_progress)
+            except ChildDied:
+                self._end()
+                self._failed_on_gpu.add((load.path, load.gpu))
+        return self._running_child(replace(load, gpu="off"), extras, stop, on_progress)
+
     def _running_child(
         self, load: Load, extras: tuple[object, ...], stop: threading.Event, on_progress: OnProgress
     ) -> Child:
@@ -104,7 +128,7 @@ class Supervisor:
         if not self._loaded:
             on_progress(Progress("loading"))
             try:
-                self._child.call("ready").result(stop=stop)
+                self._on_gpu = bool(self._child.call("ready").result(stop=stop))
             except (ModelError, RuntimeError):
                 self._end()
                 raise
@@ -123,7 +147,7 @@ class Supervisor:
         if self._child is not None:
             self._child.close()
         self._child = self._load = self._background = None
-        self._loaded = False
+        self._loaded = self._on_gpu = False
 
     def _cancel_idle_timer(self) -> None:
         if self._idle_timer is not None:
