@@ -10,6 +10,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from stargrove import Grove, UserError
+from stargrove_desktop.input_methods import reaching_fcitx
 from stargrove_desktop.language import Language
 from stargrove_desktop.shell.bugs import LOG_NAME, report_bug
 from stargrove_desktop.shell.opener import Opener
@@ -68,7 +69,8 @@ def prepare(application: QApplication) -> None:
 
 
 def _application() -> QApplication:
-    application = QApplication(sys.argv[:1])
+    with reaching_fcitx():
+        application = QApplication(sys.argv[:1])
     prepare(application)
     return application
 

@@ -87,6 +87,8 @@ class Menus(QMenuBar):
     def _add_help_menu(self, commands: Commands) -> None:
         menu = self.addMenu(tr("&Help"))
         _add(menu, tr("Plant the example forest"), commands.plant_example)
+        about = _add(menu, tr("About Stargrove"), panes.dialogs.about)
+        about.setMenuRole(QAction.MenuRole.AboutRole)
 
     def _add_session_menu(self, commands: Commands, panes: Panes) -> None:
         menu, selection = self.addMenu(tr("&Session")), self._workspace.selection
