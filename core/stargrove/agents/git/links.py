@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 from stargrove.agents.git.command import GitError
-from stargrove.agents.git.repository import BRANCH_PREFIX, Repository
+from stargrove.agents.git.repository import Repository
+from stargrove.agents.records import BRANCH_PREFIX
 from stargrove.errors import StorageError, UserError
 
 # Git holds a lock for moments. One that is older was left by a process that was killed.
@@ -17,7 +18,7 @@ STALE_LOCK_SECONDS = 3.0
 
 
 def git_dir_of(repository: Repository, folder: Path) -> Path:
-    """Git names it after the folder, so the `.git` file, which an agent can rewrite, is not read."""
+    """Git names it after the folder, so no `.git` file, which an agent can rewrite, is read."""
     return repository.common_dir / "worktrees" / folder.name
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from stargrove.agents.git import links
 from stargrove.agents.git.command import Git, GitError, fields, refusal
-from stargrove.agents.git.repository import BRANCH_PREFIX, Repository
+from stargrove.agents.git.repository import Repository
 from stargrove.agents.git.scope import link_leaves, outside
+from stargrove.agents.records import BRANCH_PREFIX
 from stargrove.errors import UserError
 
 LINK_MODE = "120000"
@@ -107,7 +108,7 @@ def merge(
     with repository.locked(checkout.git_dir if checkout else None):
         for _ in range(_ATTEMPTS):
             tried = trial(repository, source, target, scope)
-            _require_clean(tried, target)
+            require_mergeable(repository, checkout, target, tried, in_the_way(checkout, tried))
             if not tried.changed:
                 return None
             commit = commit_tree(repository.git, tried.tree, (tried.onto, source), message)
@@ -121,15 +122,40 @@ def merge(
     raise MergeRefused("The branch {branch} keeps changing. Try again later.", branch=target)
 
 
+def require_mergeable(
+    repository: Repository, checkout: Git | None, target: str, tried: Trial, loose: Sequence[str]
+) -> None:
+    """`loose` are the checkout's files that are in the way."""
+    if tried.out_of_scope:
+        raise MergeRefused(
+            "It cannot be merged, because these changes are outside the agent's scope: {paths}",
+            paths=some(tried.out_of_scope),
+        )
+    if tried.conflicts:
+        raise conflict(target, tried.conflicts)
+    _require_at_rest(repository, checkout, target)
+    if checkout is not None and loose:
+        raise MergeRefused(
+            "Merging would overwrite uncommitted changes in {folder}: {paths}. "
+            "Commit them or move them away first.",
+            folder=checkout.folder,
+            paths=some(loose),
+        )
+
+
+def conflict(target: str, paths: Sequence[str]) -> MergeConflict:
+    return MergeConflict(
+        "It cannot be merged, because these files conflict with {branch}: {paths}. "
+        "Run the agent again to have it settle them.",
+        branch=target,
+        paths=some(paths),
+    )
+
+
 def commit_tree(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
     text = message.replace("\0", "").strip().encode(errors="replace") + b"\n"
     lineage = [word for parent in parents for word in ("-p", parent)]
     return git("commit-tree", "--no-gpg-sign", *lineage, tree, feed=text)
-
-
-def fast_forward(checkout: Git, commit: str) -> None:
-    """Git refuses, and changes nothing, if a file that it would write is not as committed."""
-    checkout("merge", "--ff-only", "--no-overwrite-ignore", "--no-stat", "--quiet", commit)
 
 
 def checkout_of(repository: Repository, branch: str) -> Git | None:
@@ -187,42 +213,17 @@ def _case_twins(git: Git, tree: str, made: Sequence[Change]) -> list[str]:
     return [path for path in present if spellings[path.lower()] > 1]
 
 
-def _require_clean(tried: Trial, target: str) -> None:
-    if tried.out_of_scope:
-        raise MergeRefused(
-            "Nothing was merged, because these changes are outside the agent's scope: {paths}",
-            paths=some(tried.out_of_scope),
-        )
-    if tried.conflicts:
-        raise MergeConflict(
-            "Nothing was merged, because these files conflict with {branch}: {paths}. "
-            "Run the agent again to have it settle them.",
-            branch=target,
-            paths=some(tried.conflicts),
-        )
-
-
 def _land(
     repository: Repository, checkout: Git | None, target: str, tried: Trial, commit: str
 ) -> None:
-    _require_at_rest(repository, checkout, target)
     if checkout is None:
         ref = f"refs/heads/{target}"
         repository.git("update-ref", "-m", "merge by Stargrove", ref, commit, tried.onto)
         return
     if target.startswith(BRANCH_PREFIX):
         links.clear_stale_locks(repository, checkout.folder, target)
-    try:
-        fast_forward(checkout, commit)
-    except GitError:
-        if blocking := in_the_way(checkout, tried):
-            raise MergeRefused(
-                "Nothing was merged, because it would overwrite uncommitted changes in {folder}: "
-                "{paths}. Commit them or move them away first.",
-                folder=checkout.folder,
-                paths=some(blocking),
-            ) from None
-        raise
+    # Git refuses, and changes nothing, if a file that it would write is not as committed.
+    checkout("merge", "--ff-only", "--no-overwrite-ignore", "--no-stat", "--quiet", commit)
 
 
 def _require_at_rest(repository: Repository, checkout: Git | None, target: str) -> None:
@@ -239,7 +240,7 @@ def _require_at_rest(repository: Repository, checkout: Git | None, target: str) 
                 busy = busy or rebased == f"refs/heads/{target}".encode()
         if busy:
             raise MergeRefused(
-                "Nothing was merged, because a merge or a rebase is under way in {folder}. "
+                "It cannot be merged, because a merge or a rebase is under way in {folder}. "
                 "Finish it first.",
                 folder=folder,
             )

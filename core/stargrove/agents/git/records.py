@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from stargrove.errors import UserError
+
 # A review lists this many files, and holds this much of one file's patch and of all together.
 MAX_FILES = 2_000
 MAX_PATCH_BYTES = 200_000
@@ -44,6 +46,7 @@ class Review:
 
     `revision` names the files as reviewed, work not yet committed included. `in_the_way` are the
     user's own uncommitted files that the merge would overwrite. `remote` is where a push would go.
+    `refusal` is what a merge would raise now.
     """
 
     node_id: str
@@ -57,7 +60,8 @@ class Review:
     out_of_scope: tuple[str, ...]
     in_the_way: tuple[str, ...]
     remote: str | None
+    refusal: UserError | None
 
     @property
     def can_merge(self) -> bool:
-        return bool(self.files) and not (self.conflicts or self.out_of_scope or self.in_the_way)
+        return self.refusal is None

@@ -12,9 +12,9 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from stargrove.agents.git.command import TIMEOUT_SECONDS, Git, GitError, fields, refusal
+from stargrove.agents.records import BRANCH_PREFIX
 from stargrove.errors import UserError
 
-BRANCH_PREFIX = "stargrove/"
 MAX_NAME_LENGTH = 40
 # A branch is a file, and its name with `.lock` must fit in a file name.
 _MAX_BRANCH_BYTES = 240

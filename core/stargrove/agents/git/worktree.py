@@ -13,7 +13,7 @@ from typing import Self
 
 from stargrove.agents.git import links, merging
 from stargrove.agents.git.command import Git, listed, refusal
-from stargrove.agents.git.merging import Change, MergeConflict, some
+from stargrove.agents.git.merging import Change
 from stargrove.agents.git.repository import Repository
 from stargrove.agents.git.scope import outside
 from stargrove.agents.git.status import Status
@@ -67,26 +67,26 @@ class Worktree:
         else:
             links.delete(self.folder)
 
-    def bring_in(self) -> list[str]:
-        """Merge the target's new commits in, and return the files that the agent must settle.
+    def bring_in(self, branch: str | None = None) -> list[str]:
+        """Merge in the target's new commits, or a child's, and return the files left to settle.
 
-        Work in progress is committed first. The next `commit` ends a merge that had conflicts.
+        Loose work is committed first. The next `commit` ends a merge that had conflicts.
         """
+        branch = branch or self.target
         with self._turn() as git:
-            status = self._status(git)
-            if self._merging() is None and not self._is_behind(git):
+            if self._merging() is None and self._has(git, branch):
                 return []
-            committed = self._commit(git, status, f"{self.branch}: work in progress")
-            if committed.unresolved or not self._is_behind(git):
+            committed = self._commit(git, self._status(git), self._loose_work_message)
+            if committed.unresolved:
                 return list(committed.unresolved)
-            message = f"Merge {self.target} into {self.branch}"
             done = git.attempt(
                 *("merge", "--ff", "--no-stat", "--no-edit", "--no-log", "--no-gpg-sign"),
-                *("--strategy=ort", "-m", message, f"refs/heads/{self.target}"),
+                *("--strategy=ort", "-m", f"Merge {branch} into {self.branch}"),
+                f"refs/heads/{branch}",
             )
             if done.returncode and self._merging() is None:
                 raise refusal(done)
-            return sorted(Status.of(git).unmerged) if done.returncode else []
+            return sorted(map(merging.shown, Status.of(git).unmerged)) if done.returncode else []
 
     def unresolved(self) -> list[str]:
         """The files that still hold the markers of a conflict."""
@@ -131,6 +131,11 @@ class Worktree:
         with self._turn() as git:
             return self._commit(git, self._status(git), message)
 
+    def keep_loose_work(self) -> None:
+        """Commit what a run left behind. Raises MergeConflict if it left a conflict unsettled."""
+        if unresolved := self.commit(self._loose_work_message).unresolved:
+            raise merging.conflict(self.target, unresolved)
+
     @contextlib.contextmanager
     def checking(self) -> Iterator[None]:
         """Whatever the block writes is undone afterwards, apart from ignored files and caches."""
@@ -155,15 +160,13 @@ class Worktree:
         Raises MergeRefused with the target as it was. A parent should commit before its child is
         merged, since its uncommitted files are never overwritten.
         """
-        if unresolved := self.commit(f"{self.branch}: work in progress").unresolved:
-            raise MergeConflict(
-                "Nothing was merged, because these files conflict with {branch}: {paths}. "
-                "Run the agent again to have it settle them.",
-                branch=self.target,
-                paths=some(unresolved),
-            )
+        self.keep_loose_work()
         source = self.repository.tip(self.branch)
         return merging.merge(self.repository, source, self.target, scope, message)
+
+    @property
+    def _loose_work_message(self) -> str:
+        return f"{self.branch}: work in progress"
 
     @contextlib.contextmanager
     def _turn(self) -> Iterator[Git]:
@@ -207,12 +210,12 @@ class Worktree:
             return None
         return found[0].decode() if found else None
 
-    def _is_behind(self, git: Git) -> bool:
-        done = git.attempt("merge-base", "--is-ancestor", f"refs/heads/{self.target}", "HEAD")
+    def _has(self, git: Git, branch: str) -> bool:
+        ours = f"refs/heads/{self.branch}"
+        done = git.attempt("merge-base", "--is-ancestor", f"refs/heads/{branch}", ours)
         if done.returncode > 1:
-            self.repository.tip(self.target)
-            raise refusal(done)
-        return bool(done.returncode)
+            self.repository.tip(branch)  # says that it is gone
+        return not done.returncode
 
     def _baseline(self, git: Git) -> str:
         """The last commit of the target that the files are known to hold."""
