@@ -75,13 +75,15 @@ def ceiling_under(parent: Caps) -> Caps:
     )
 
 
-def require_within(caps: Caps, ceiling: Caps) -> None:
+def require_within(caps: Caps, ceiling: Caps, before: Caps | None = None) -> None:
+    """A cap that is no higher than `before` may stay, though the ceiling has come down since."""
     for name in (*_COUNTS, *_AMOUNTS):
-        if name not in ("cost", "reserve") and getattr(caps, name) > getattr(ceiling, name):
+        most = max(getattr(ceiling, name), getattr(before or ceiling, name))
+        if name not in ("cost", "reserve") and getattr(caps, name) > most:
             raise UserError(
                 "A child's cap on {name} can be at most {most} under this parent; ask for less.",
                 name=name.replace("_", " "),
-                most=f"{getattr(ceiling, name):g}",
+                most=f"{most:g}",
             )
 
 

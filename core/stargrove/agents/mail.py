@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from stargrove.agents.node_messages import write_message
 from stargrove.agents.node_rows import note_event
 from stargrove.agents.records import BRANCH_PREFIX, USER, Node
 from stargrove.errors import UserError
-from stargrove.forest import growth
+from stargrove.models.exchange import Part
 from stargrove.store.database import Transaction
 
 MAX_LETTER_LENGTH = 20_000
@@ -22,17 +23,9 @@ class Letter:
     sender: str | None
     text: str
 
-
-def write_in(transaction: Transaction, node_id: str, text: str, author: Node | None) -> str:
-    """Add a message to a node's session. What a model wrote never gets the user's role."""
-    tip = transaction.value("SELECT tip FROM sessions WHERE id = ?", (node_id,))
-    if author is None:
-        return growth.append_message(transaction, node_id, tip, "user", text)
-    message_id = growth.append_message(
-        transaction, node_id, tip, "assistant", text, model=author.branch
-    )
-    transaction.run("UPDATE messages SET ending = 'complete' WHERE id = ?", (message_id,))
-    return message_id
+    def as_part(self) -> Part:
+        writer = "the user" if self.sender is None else f"the agent {self.sender}, not the user"
+        return Part("user", f"A message from {writer}:\n{self.text}", self.id)
 
 
 def post(transaction: Transaction, to: Node, text: str, sender: Node | None = None) -> str:
@@ -53,7 +46,7 @@ def post(transaction: Transaction, to: Node, text: str, sender: Node | None = No
             name=to.name,
             count=MOST_UNREAD,
         )
-    message_id = write_in(transaction, to.id, text, sender)
+    message_id = write_message(transaction, to.id, text, author_id=sender.id if sender else None)
     actor = sender.id if sender else USER
     transaction.run("INSERT INTO agent_mail VALUES (?, ?, ?, 0)", (message_id, to.id, actor))
     note_event(transaction, to.id, "told", actor)
@@ -63,15 +56,13 @@ def post(transaction: Transaction, to: Node, text: str, sender: Node | None = No
 def unread(transaction: Transaction, node_id: str) -> list[Letter]:
     """Oldest first."""
     rows = transaction.all(
-        """SELECT e.id, sender, m.model, text FROM agent_mail
-           CROSS JOIN messages m ON m.id = message_id CROSS JOIN episodes e ON e.id = message_id
-           WHERE node_id = ? AND NOT is_read AND state = 'sealed' ORDER BY seq""",
+        """SELECT e.id, sender, coalesce(n.branch, 'another agent'), text FROM agent_mail
+           CROSS JOIN episodes e ON e.id = message_id LEFT JOIN agent_nodes n ON n.id = sender
+           WHERE node_id = ? AND NOT is_read AND e.state = 'sealed' ORDER BY seq""",
         (node_id,),
     )
     return [
-        Letter(
-            letter_id, None if sender == USER else (branch or "").removeprefix(BRANCH_PREFIX), text
-        )
+        Letter(letter_id, None if sender == USER else branch.removeprefix(BRANCH_PREFIX), text)
         for letter_id, sender, branch, text in rows
     ]
 

@@ -82,8 +82,10 @@ def descendants_of(transaction: Transaction, node_id: str) -> list[Node]:
     return nodes_by_id(transaction, [account.id for account in below])
 
 
-def nodes_by_id(transaction: Transaction, node_ids: Sequence[str]) -> list[Node]:
-    where = "n.id IN (SELECT value FROM json_each(?))"
+def nodes_by_id(
+    transaction: Transaction, node_ids: Sequence[str], where: str = "true"
+) -> list[Node]:
+    where += " AND n.id IN (SELECT value FROM json_each(?))"
     return select_nodes(transaction, where, (json.dumps(list(node_ids)),))
 
 
@@ -145,7 +147,7 @@ def _node(row: dict[str, Any], ledger: Ledger, worktrees: Path) -> Node:
             **settings,  # type: ignore[arg-type]
         ),
         branch=row["branch"],
-        worktree=worktrees / row["worktree"],
+        worktree=worktrees / row["worktree"] if row["worktree"] else Path(),
         state=row["state"],
         signal=pending_signal(row["signal"], row["pausing"]),
         reason=row["reason"],

@@ -123,6 +123,11 @@ class Node:
         return self.branch.removeprefix(BRANCH_PREFIX)
 
     @property
+    def is_record(self) -> bool:
+        """Restored from an export, without its repository or worktree."""
+        return not self.worktree.name
+
+    @property
     def is_live(self) -> bool:
         return self.state in LIVE_STATES
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
-from stargrove.agents.node_rows import note_event, pending_signal, update_node
+from stargrove.agents.node_rows import load_node, note_event, pending_signal, update_node
 from stargrove.agents.records import (
     LIVE_STATES,
     USER,
@@ -14,6 +14,7 @@ from stargrove.agents.records import (
     Signal,
     StepName,
 )
+from stargrove.agents.reports import conclude
 from stargrove.store import changes
 from stargrove.store.database import Transaction
 
@@ -41,6 +42,15 @@ def live_nodes(transaction: Transaction) -> list[LiveNode]:
     return [
         LiveNode(space, node_id, state, pending_signal(signal, pausing), holder)
         for space, node_id, state, signal, pausing, holder in rows
+    ]
+
+
+def unclaimed(transaction: Transaction) -> list[str]:
+    """The nodes of this space that wait for a runner."""
+    return [
+        node.id
+        for node in live_nodes(transaction)
+        if node.space == transaction.space and node.holder is None and node.state != "paused"
     ]
 
 
@@ -109,6 +119,7 @@ def end(transaction: Transaction, node_id: str, ending: NodeEnding, reason: str 
     update_node(
         transaction, node_id, signal=None, pausing=False, holder=None, step=None, approved=False
     )
+    conclude(transaction, load_node(transaction, node_id))
     return True
 
 

@@ -27,6 +27,7 @@ class Iteration:
     ending: str | None
     clock: float
     resume: Mapping[str, Any]
+    claim: str | None = None
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,13 @@ class OpenStep:
 def iterations(transaction: Transaction, node_id: str) -> list[Iteration]:
     """Those of the present run, oldest first."""
     rows = transaction.all(
-        """SELECT number, ending, clock, resume FROM agent_iterations
+        """SELECT number, ending, clock, resume, claim FROM agent_iterations
            WHERE (node_id, run) = (SELECT id, run FROM agent_nodes WHERE id = ?) ORDER BY number""",
         (node_id,),
     )
-    return [Iteration(n, ending, clock, json.loads(resume)) for n, ending, clock, resume in rows]
+    return [
+        Iteration(n, end, clock, json.loads(resume), claim) for n, end, clock, resume, claim in rows
+    ]
 
 
 def begin_iteration(transaction: Transaction, node_id: str) -> Iteration:
@@ -78,6 +81,10 @@ def save_resume(transaction: Transaction, node_id: str, resume: Mapping[str, Any
         f"UPDATE agent_iterations SET resume = ? WHERE {_CURRENT}",
         (json.dumps(dict(resume)), node_id),
     )
+
+
+def save_claim(transaction: Transaction, node_id: str, claim: str | None) -> None:
+    transaction.run(f"UPDATE agent_iterations SET claim = ? WHERE {_CURRENT}", (claim, node_id))
 
 
 def funds(transaction: Transaction, node_id: str) -> Funds:

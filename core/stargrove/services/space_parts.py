@@ -1,6 +1,8 @@
 """The public parts of one space. They are cheap, since all that costs is shared."""
 
 from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from stargrove.archive.erasure import Erasure
 from stargrove.archive.exports import Exports
@@ -39,6 +41,9 @@ from stargrove.store.jobs import Handler
 from stargrove.support.facade import Support
 from stargrove.support.handoffs import Handoffs
 
+if TYPE_CHECKING:
+    from stargrove.agents.facade import Agents
+
 
 class SpaceParts:
     def __init__(
@@ -49,6 +54,7 @@ class SpaceParts:
         confirm: Confirm | None,
         hooks: TurnHooks,
     ) -> None:
+        self._space, self._shared = space, shared
         preferences, worker, notary = shared.preferences, shared.worker, shared.notary
         retriever, tokenizers = shared.retriever.in_space(space), shared.tokenizers
 
@@ -92,4 +98,23 @@ class SpaceParts:
         # Each of these serves every space, whichever made it.
         self.handlers: dict[str, Handler] = (
             condenser.handlers() | folder_handlers(self.folders) | compile_handlers(compiles)
+        )
+
+    @cached_property
+    def agents(self) -> "Agents":
+        """Built on first use, since most runs of the app start no agent."""
+        from stargrove.agents.backends.builtin.backend import BuiltinBackend
+        from stargrove.agents.backends.registry import Backends
+        from stargrove.agents.drafting import Drafter
+        from stargrove.agents.facade import Agents
+        from stargrove.agents.launching import ensure_runner
+        from stargrove.agents.running.prompts import StepPrompts
+
+        space, shared = self._space, self._shared
+        return Agents(
+            space,
+            Backends(BuiltinBackend(shared.answerers, shared.directory), shared.directory),
+            Drafter(space, shared.background),
+            StepPrompts(shared.folders.step_prompts),
+            partial(ensure_runner, shared.folders),
         )

@@ -61,6 +61,8 @@ CREATE TABLE agent_iterations (
     run INTEGER NOT NULL,
     number INTEGER NOT NULL,
     ending TEXT,
+    -- What the agent said of its work in it: 'done', or 'wait' for its children.
+    claim TEXT,
     -- What the run's clock read when it began.
     clock REAL NOT NULL,
     -- JSON: how the backend goes on with this iteration's conversation. Ids and totals, never text.
