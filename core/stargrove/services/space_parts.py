@@ -43,6 +43,7 @@ from stargrove.support.handoffs import Handoffs
 
 if TYPE_CHECKING:
     from stargrove.agents.facade import Agents
+    from stargrove.agents.git.reviews import Reviews
 
 
 class SpaceParts:
@@ -118,3 +119,9 @@ class SpaceParts:
             StepPrompts(shared.folders.step_prompts),
             partial(ensure_runner, shared.folders),
         )
+
+    @cached_property
+    def reviews(self) -> "Reviews":
+        from stargrove.agents.git.reviews import Reviews
+
+        return Reviews(self._space)
