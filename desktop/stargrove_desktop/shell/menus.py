@@ -45,7 +45,7 @@ class Menus(QMenuBar):
         self._add_view_menu(panes)
         panes.sky.add_actions(self.addMenu(tr("&Map")))
         self._add_tools_menu(commands, panes)
-        self._add_help_menu(commands)
+        self._add_help_menu(commands, panes)
         workspace.feed.changed.connect(self._refresh)
         workspace.selection.session_changed.connect(self._refresh)
         self._refresh()
@@ -84,7 +84,7 @@ class Menus(QMenuBar):
         _add(menu, tr("Review labels…"), panes.dialogs.labels)
         _add(menu, tr("Edit the policy…"), panes.dialogs.policy)
 
-    def _add_help_menu(self, commands: Commands) -> None:
+    def _add_help_menu(self, commands: Commands, panes: Panes) -> None:
         menu = self.addMenu(tr("&Help"))
         _add(menu, tr("Plant the example forest"), commands.plant_example)
         about = _add(menu, tr("About Stargrove"), panes.dialogs.about)
