@@ -1,0 +1,1 @@
+"""Reading a directive in English or Chinese by rules, with no model."""
