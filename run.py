@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Run Stargrove from a clone: `python3 run.py [ARGS]`, or `python3 run.py test [PYTEST ARGS]`."""
+"""Run Stargrove from a clone: `python3 run.py [ARGS]`.
+
+`python3 run.py test [PYTEST ARGS]` checks it, and `python3 run.py package` builds its installers.
+"""
 
 import ctypes
 import hashlib
@@ -111,6 +114,8 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         commands = (*CHECKS, ["pytest", *arguments[1:]])
         return max(subprocess.call([BIN / tool, *rest], cwd=ROOT) != 0 for tool, *rest in commands)
+    if arguments[:1] == ["package"]:
+        return subprocess.call([PYTHON, ROOT / "packaging/package.py", *arguments[1:]])
     command = [PYTHON, "-P", "-m", "stargrove_launcher", *arguments]
     if os.name != "nt":
         os.execv(PYTHON, command)  # so that signals reach the app itself

@@ -74,8 +74,7 @@ class Typesetter(QObject):
         self._process.finished.connect(self._give_up)
         self._process.errorOccurred.connect(lambda _error: self._patience.start(0))
         self._patience.start(START_MS)
-        # -P: a file in the user's working directory must not shadow our modules.
-        self._process.start(sys.executable, ["-P", "-m", PROCESS])
+        self._process.start(sys.executable, _arguments())
 
     def _read(self) -> None:
         if self._process is not None and self._process.canReadLine():
@@ -114,6 +113,13 @@ class Typesetter(QObject):
             process.kill()
             process.waitForFinished()
             process.deleteLater()
+
+
+def _arguments() -> list[str]:
+    if getattr(sys, "frozen", False):
+        return ["--internal-entry", f"{PROCESS}:serve"]
+    # -P: a file in the user's working directory must not shadow our modules.
+    return ["-P", "-m", PROCESS]
 
 
 def _is_any_window_open() -> bool:

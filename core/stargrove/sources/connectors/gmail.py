@@ -10,6 +10,7 @@ from datetime import date
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+import httpx
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginError
 from imapclient.imapclient import ALL
@@ -43,7 +44,12 @@ def read(reading: Reading) -> Iterator[Batch]:
     server = urlsplit(reading.settings["url"])
     try:
         with IMAPClient(
-            server.hostname, server.port, ssl=server.scheme == "imaps", timeout=TIMEOUT_SECONDS
+            server.hostname,
+            server.port,
+            ssl=server.scheme == "imaps",
+            # The other connectors' certificates: an installed build on macOS has no others.
+            ssl_context=httpx.create_ssl_context(),
+            timeout=TIMEOUT_SECONDS,
         ) as client:
             client.normalise_times = False
             client.login(reading.settings["email"], reading.token)
