@@ -27,7 +27,7 @@ def source_texts() -> list[str]:
     # The command line and the servers speak English only.
     spoken = (file for file in files if "interfaces" not in file.relative_to(ROOT).parts)
     nodes = [node for file in spoken for node in ast.walk(ast.parse(file.read_bytes()))]
-    translated = {"tr", *_descendants("UserError", nodes)}
+    translated = {"tr", "Phrase", *_descendants("UserError", nodes)}
     for node in nodes:
         match node:
             case ast.Call(func=ast.Name(id=name), args=[ast.Constant(value=str(text)), *_]):
