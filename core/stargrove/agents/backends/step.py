@@ -11,6 +11,9 @@ from stargrove.dialogue.extensions import Tool
 from stargrove.forest.spaces import Space
 from stargrove.models.exchange import Part
 
+OutputKind = Literal["text", "tool", "result", "notice"]
+StepEnding = Literal["done", "failed", "stopped", "over_allowance"]
+
 
 @dataclass(frozen=True)
 class StepRequest:
@@ -32,7 +35,7 @@ class StepRequest:
 
 
 class StepListener(Protocol):
-    def output(self, kind: Literal["text", "tool", "result", "notice"], text: str) -> None: ...
+    def output(self, kind: OutputKind, text: str) -> None: ...
 
     def spent(self, cost: float) -> None:
         """The step's cost so far."""
@@ -45,7 +48,7 @@ class StepListener(Protocol):
 class StepResult:
     """`cost` is None if unknown. `resume` is JSON, and holds ids and totals, never text."""
 
-    ending: Literal["done", "failed", "stopped", "over_allowance"]
+    ending: StepEnding
     text: str = ""
     cost: float | None = None
     cost_basis: Literal["reported", "priced", "free"] = "reported"
@@ -57,4 +60,5 @@ class Backend(Protocol):
     def require_ready(self, assignment: Assignment) -> None:
         """Raise UserError if it is missing, logged out, or has no such route or model."""
 
-    def run(self, request: StepRequest, listener: StepListener) -> StepResult: ...
+    def run(self, request: StepRequest, listener: StepListener) -> StepResult:
+        """Raise UserError only if nothing was spent, and trying again cannot help."""
