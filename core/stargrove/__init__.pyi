@@ -1,5 +1,9 @@
 # What is named here is public, and nothing else is.
 
+from .agents.backends.registry import AgentBackend
+from .agents.drafting import Draft
+from .agents.git.records import CheckResult, FileDiff, Review
+from .agents.records import Assignment, Budget, Caps, Node, NodeEvent, NodeOutput, NodeStep
 from .archive.doctor import Finding
 from .archive.erasure_report import Erased, ErasurePreview, ErasureReport
 from .archive.exports import ExportReport
@@ -76,13 +80,18 @@ from .support.resolutions import Resolution
 from .support.sla import Sla, ThreadTimes
 
 __all__ = [
+    "AgentBackend",
     "ApiKey",
+    "Assignment",
     "Backup",
     "BackupStatus",
     "Backups",
     "Brought",
+    "Budget",
     "Cancelled",
+    "Caps",
     "ChangeSet",
+    "CheckResult",
     "Citation",
     "CitedPlace",
     "Clearance",
@@ -96,6 +105,7 @@ __all__ = [
     "Delta",
     "Digest",
     "DiskUse",
+    "Draft",
     "Episode",
     "Erased",
     "ErasurePreview",
@@ -104,6 +114,7 @@ __all__ = [
     "ExportReport",
     "Factor",
     "FileDamaged",
+    "FileDiff",
     "Finding",
     "FolderMissing",
     "FolderReport",
@@ -136,6 +147,10 @@ __all__ = [
     "ModelRequest",
     "ModelSettings",
     "NewEpisode",
+    "Node",
+    "NodeEvent",
+    "NodeOutput",
+    "NodeStep",
     "NotFound",
     "Offer",
     "OpenQuestion",
@@ -156,6 +171,7 @@ __all__ = [
     "Relation",
     "Replay",
     "Resolution",
+    "Review",
     "RuleEffect",
     "RuleMatch",
     "RunningServer",

@@ -33,6 +33,8 @@ from stargrove.store.preferences import PreferenceStore
 from stargrove.store.unfinished import has_unfinished_work
 
 if TYPE_CHECKING:
+    from stargrove.agents.facade import Agents
+    from stargrove.agents.git.reviews import Reviews
     from stargrove.archive.erasure import Erasure
     from stargrove.archive.exports import Exports
     from stargrove.archive.storage import Storage
@@ -73,6 +75,7 @@ class Grove:
     is stored, and `after_turn` each answer that is returned.
     """
 
+    agents: Agents
     branches: Branches
     chat: Chat
     connectors: Connectors
@@ -91,6 +94,7 @@ class Grove:
     policy: Policy
     providers: Providers
     receipts: Receipts
+    reviews: Reviews
     serving: Serving
     skills: Skills
     support: Support

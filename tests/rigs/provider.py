@@ -27,6 +27,7 @@ class Call:
     arguments: dict | str = field(default_factory=dict)
     id: str = field(default_factory=lambda: f"call_{uuid.uuid4().hex[:8]}")
     signature: str = ""
+    namespace: str = ""
 
     @property
     def bits(self):
@@ -142,7 +143,7 @@ def _event(value):
 def _dialect(request, reply):
     """What opens a stream, how a piece is sent, and what closes it. Usage is 100 in and 20 out."""
     if request.path.endswith("/messages"):
-        return _anthropic(reply)
+        return _anthropic(reply, request.body["model"])
     if request.path.endswith("/responses"):
         return _responses(reply)
     if "streamGenerateContent" in request.path:
@@ -150,7 +151,7 @@ def _dialect(request, reply):
     return _ollama(reply) if request.path == "/api/chat" else _openai(reply)
 
 
-def _anthropic(reply):
+def _anthropic(reply, model):
     blocks = []
 
     def typed(kind, **fields):
@@ -186,7 +187,8 @@ def _anthropic(reply):
         return stop() + ending + typed("message_stop")
 
     usage = {"input_tokens": 100, "output_tokens": 1}
-    message = {"id": "m", "role": "assistant", "model": "m", "content": [], "usage": usage}
+    head = {"id": f"msg_{uuid.uuid4().hex[:8]}", "type": "message", "role": "assistant"}
+    message = {**head, "model": model, "content": [], "usage": usage}
     return typed("message_start", message=message), piece_event, closing
 
 
@@ -240,6 +242,7 @@ def _responses(reply):
         place = {"output_index": len(items), "item_id": f"item_{len(items)}"}
         if isinstance(piece, Call):
             item = {"type": "function_call", "call_id": piece.id, "name": piece.name}
+            item |= {"namespace": piece.namespace} if piece.namespace else {}
             first, last = {"arguments": ""}, {"arguments": "".join(piece.bits)}
             bits = [typed("function_call_arguments.delta", delta=b, **place) for b in piece.bits]
         elif isinstance(piece, Thought):

@@ -24,6 +24,16 @@ def runner_lock(folders: Folders) -> FileLock:
 
 
 def is_runner_up(folders: Folders) -> bool:
+    with _one_at_a_time(folders):
+        return _is_locked(folders)
+
+
+def _one_at_a_time(folders: Folders) -> FileLock:
+    """Looking at the runner's lock takes it for a moment, which another look must not see."""
+    return FileLock(folders.locks / "runner-start.lock", mode=0o600)
+
+
+def _is_locked(folders: Folders) -> bool:
     try:
         with runner_lock(folders).acquire(blocking=False):
             return False
@@ -36,12 +46,12 @@ def ensure_runner(folders: Folders) -> None:
 
     A runner looks for work once more after it lets go of its lock, so its exit cannot lose any.
     """
-    with writing_to(folders.data), FileLock(folders.locks / "runner-start.lock", mode=0o600):
-        if is_runner_up(folders):
+    with writing_to(folders.data), _one_at_a_time(folders):
+        if _is_locked(folders):
             return
         environment = {name: value for name, value in os.environ.items() if name != NODE_VARIABLE}
         with (
-            (folders.data / LOG_NAME).open("wb") as log,
+            (folders.data / LOG_NAME).open("ab") as log,
             subprocess.Popen(
                 python_command(f"{__name__}:detach", str(folders.data), str(folders.models)),
                 stdin=subprocess.DEVNULL,

@@ -39,6 +39,7 @@ from stargrove.store.jobs import Handler, Worker
 from stargrove.store.leases import Holder
 from stargrove.store.preferences import PreferenceStore
 from stargrove.store.rotation import AutomaticBackups
+from stargrove.store.unfinished import has_nodes_at_work
 from stargrove.store.vault import Vault
 
 
@@ -90,13 +91,14 @@ class Shared:
         vectors = DigestVectors(preferences, embedders, likeness)
         self.reflector = Reflector(database, preferences, vectors, self.background)
         self.skills = SkillShelf(folders.skills)
-        self._database = database
+        self._database, self._holder = database, holder
 
     def start(self, more_handlers: dict[str, Handler]) -> None:
         """Put right what a crash left, and begin the background work."""
         # A full disk must not keep the user from reading.
         with suppress(StorageError):
             self.running.recover()
+            self._recover_nodes()
         self.eraser.resume()
         handlers: dict[str, Handler] = {
             CONSOLIDATE_JOB: self.consolidator.job,
@@ -109,6 +111,17 @@ class Shared:
         backups = AutomaticBackups(Vault(self.folders.data))
         self.worker.start(self.upkeep.handlers() | handlers | more_handlers, backups)
 
-    def _tend(self) -> bool:
+    def look_round(self) -> None:
+        """Catch up with what other processes have erased, or have left by dying."""
         self._forgetting.catch_up()
+        self._recover_nodes()
+
+    def _tend(self) -> bool:
+        self.look_round()
         return self.running.recover() or self.runtime.is_chatting
+
+    def _recover_nodes(self) -> None:
+        if has_nodes_at_work(self._database):
+            from stargrove.agents.running.recovery import recover_nodes
+
+            recover_nodes(self._database, self._holder, self.folders)

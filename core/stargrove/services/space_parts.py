@@ -110,6 +110,7 @@ class SpaceParts:
         from stargrove.agents.facade import Agents
         from stargrove.agents.launching import ensure_runner
         from stargrove.agents.running.prompts import StepPrompts
+        from stargrove.agents.skill import AgentSkill
 
         space, shared = self._space, self._shared
         return Agents(
@@ -118,6 +119,7 @@ class SpaceParts:
             Drafter(space, shared.background),
             StepPrompts(shared.folders.step_prompts),
             partial(ensure_runner, shared.folders),
+            AgentSkill(space.id, shared.folders),
         )
 
     @cached_property
