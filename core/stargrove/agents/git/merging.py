@@ -94,7 +94,7 @@ def trial(repository: Repository, source: str, target: str, scope: Sequence[str]
         )
         conflicts = [change.path for change in marked if _is_marked(git, change)]
     # Git moves a clashing file aside under a name of its own, which the node did not choose.
-    own = changes(git, "diff-tree", "--merge-base", onto, source) if conflicts else made
+    own = changes(git, "diff-tree", git("merge-base", onto, source), source) if conflicts else made
     strays = {*out_of_scope(git, own, scope), *_case_twins(git, tree, made)}
     paths = tuple(change.path for change in made)
     return Trial(source, onto, tree, paths, tuple(conflicts), tuple(sorted(strays)))
@@ -113,7 +113,7 @@ def merge(
                 return None
             commit = commit_tree(repository.git, tried.tree, (tried.onto, source), message)
             try:
-                _land(repository, checkout, target, tried, commit)
+                _land(repository, target, tried, commit)
             except GitError:
                 if repository.tip(target) == tried.onto:
                     raise
@@ -213,9 +213,8 @@ def _case_twins(git: Git, tree: str, made: Sequence[Change]) -> list[str]:
     return [path for path in present if spellings[path.lower()] > 1]
 
 
-def _land(
-    repository: Repository, checkout: Git | None, target: str, tried: Trial, commit: str
-) -> None:
+def _land(repository: Repository, target: str, tried: Trial, commit: str) -> None:
+    checkout = checkout_of(repository, target)  # the user may have switched since the trial
     if checkout is None:
         ref = f"refs/heads/{target}"
         repository.git("update-ref", "-m", "merge by Stargrove", ref, commit, tried.onto)

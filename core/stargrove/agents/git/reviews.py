@@ -143,8 +143,8 @@ def _require_settled(node: Node, parent: Node | None, below: Sequence[Node]) -> 
 
 def _last_check(transaction: Transaction, node: Node) -> CheckResult | None:
     step = transaction.one(
-        """SELECT id, ending FROM agent_steps
-           WHERE node_id = ? AND name = 'check' AND ended_at IS NOT NULL ORDER BY id DESC LIMIT 1""",
+        """SELECT id, ending FROM agent_steps WHERE node_id = ? AND name = 'check'
+           AND ended_at IS NOT NULL ORDER BY id DESC LIMIT 1""",
         (node.id,),
     )
     if step is None or node.assignment.check is None:
