@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
+from stargrove.agents.backends.builtin.backend import settings_for
 from stargrove.agents.records import Assignment, Node
 from stargrove.dialogue.answerers import Answerers
 from stargrove.forest.records import Session, load_session
@@ -18,7 +19,7 @@ from stargrove.memory.notes import NoteReference, source_of
 from stargrove.memory.passages import Passage
 from stargrove.memory.retrieval import Finder, Query, Retriever
 from stargrove.memory.visibility import Standpoint, Visibility
-from stargrove.models.exchange import ModelSettings, Part, estimate_tokens
+from stargrove.models.exchange import Part, estimate_tokens
 from stargrove.policy.local_only import note_subjects, other_subjects
 from stargrove.policy.rules import Caller
 from stargrove.policy.screen import Screen
@@ -82,7 +83,7 @@ class Briefer:
         if assignment.backend != "builtin":
             caller = Caller("agent", assignment.backend)
             return partial(self._screen.withheld, caller=caller), CONTEXT_TOKENS
-        answerer = self._answerers.choose(ModelSettings(assignment.model))
+        answerer = self._answerers.choose(settings_for(assignment))
         budget = LOCAL_CONTEXT_TOKENS if answerer.file else CONTEXT_TOKENS
         return partial(self._answerers.withheld, answerer, None), budget
 

@@ -106,7 +106,7 @@ class Drafter:
             earlier = select_nodes(transaction, "n.parent_id IS NULL AND n.repo != ''")
             subjects = "SELECT key FROM subjects WHERE space = ?"
             keys = transaction.column(subjects, (transaction.space,))
-        usual = checkout_at(Path(repo)) if repo else _usual_repository(session, earlier)
+        usual = (checkout_at(Path(repo)) if repo else None) or _usual_repository(session, earlier)
         known = [*(Path(node.assignment.repo) for node in earlier), *filter(None, [usual])]
         goal, values = _by_rules(directive, usual, {each.name.lower(): each for each in known})
         reader = self._background.choose(session and session.settings.model)

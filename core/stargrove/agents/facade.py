@@ -21,6 +21,7 @@ from stargrove.agents.records import (
     StepName,
 )
 from stargrove.agents.running.prompts import StepPrompts
+from stargrove.agents.skill import AgentSkill
 from stargrove.agents.starting import start_root
 from stargrove.errors import UserError
 from stargrove.forest import growth
@@ -44,7 +45,9 @@ class Agents:
         drafter: Drafter,
         prompts: StepPrompts,
         ensure_runner: Callable[[], object],
+        skill: AgentSkill,
     ) -> None:
+        self.skill = skill
         self._space, self._backends, self._drafter = space, backends, drafter
         self._prompts, self._ensure_runner = prompts, ensure_runner
 

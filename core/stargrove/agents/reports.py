@@ -21,6 +21,7 @@ ENDINGS = {
     "stopped": ("was stopped before it was done", "已被停止，尚未完成"),
     "killed": ("was killed before it was done", "已被强行终止，尚未完成"),
 }
+ENDED = ("The agent {}.", "智能体{}。")
 RESULT = (
     "The agent “{name}” {ending}. It worked on the branch {branch} of {subject}.",
     "智能体“{name}”{ending}。它的工作在 {subject} 的分支 {branch} 上。",
@@ -56,12 +57,13 @@ def conclude(transaction: Transaction, node: Node) -> None:
     """For the transaction that ends a run. `node` has its ending as its state."""
     chinese = is_chinese(node.assignment.goal)
     result = RESULT[chinese].format(
-        name=node.assignment.name,
+        name=node.name,
         ending=ENDINGS[node.state][chinese],
         branch=node.branch,
         subject=node.subject,
     )
-    describe(transaction, node.id, left_open="" if node.state == "completed" else result)
+    ending = ENDED[chinese].format(ENDINGS[node.state][chinese])
+    describe(transaction, node.id, left_open="" if node.state == "completed" else ending)
     if node.parent_id is not None:
         return
     for origin in select_sessions(transaction, "s.id = ?", (node.origin_id,)):

@@ -15,6 +15,7 @@ from stargrove.forest.records import load_session, stored_names
 from stargrove.forest.spaces import Space
 from stargrove.store import changes
 from stargrove.store.folders import StrPath, make_private_folder, writing_to
+from stargrove.store.sharing import patiently, remove_folder
 
 FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$(.*)", re.DOTALL | re.MULTILINE
@@ -86,7 +87,7 @@ class Skills:
                 shutil.copyfile(source / file, unfinished / file)
             for folder in replaced:
                 _delete(folder)
-            unfinished.rename(target)
+            patiently(unfinished.rename, target)
         self._announce()
         return read_skill(target)[0]
 
@@ -163,7 +164,7 @@ def read_text(file: Path) -> str:
 
 
 def _delete(folder: Path) -> None:
-    folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
+    folder.unlink() if folder.is_symlink() else remove_folder(folder)
 
 
 def _too_large(folder: Path) -> UserError:

@@ -6,9 +6,21 @@ from stargrove.agents.directives.clauses import END, START, Counts, Directive
 
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve"
 _WORDS = {word: float(n) for n, word in enumerate(_ONES.split())} | {
-    "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60,
-    "ninety": 90, "a": 1, "an": 1, "a single": 1, "a couple of": 2, "a dozen": 12,
-    "half a": 0.5, "half an": 0.5, "半": 0.5,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "ninety": 90,
+    "a": 1,
+    "an": 1,
+    "a single": 1,
+    "a couple of": 2,
+    "a dozen": 12,
+    "half a": 0.5,
+    "half an": 0.5,
+    "半": 0.5,
 }
 _HAN = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "秒": 1, "分": 60, "小": 3600, "钟": 3600}
@@ -48,8 +60,9 @@ def find_caps(directive: Directive) -> None:
     _time(directive)
     _counts(directive)
     endless = (
-        r"(?:unlimited|no (?:limit|cap) on) (?:budget|cost|time|iterations)|no (?:budget|cost|time) "
-        r"(?:limit|cap)|no (?:limits|caps)|不限(?:预算|时间?|次数|费用)|(?:预算|时间)不限"
+        r"(?:unlimited|no (?:limit|cap) on) (?:budget|cost|time|iterations)"
+        r"|no (?:budget|cost|time) (?:limit|cap)|no (?:limits|caps)"
+        r"|不限(?:预算|时间?|次数|费用)|(?:预算|时间)不限"
     )
     for match in directive.search(endless):
         directive.take(match.span(), Counts.ALONE, unclear=True)
@@ -145,7 +158,8 @@ def _counts(directive: Directive) -> None:
             directive.take(match.span(), counts, **{field: int(read_number(match["number"]))})
     alone = (
         rf"{START}(?:no|without|(?:don['’]t|do not) (?:spawn|use)(?: any)?) {_CHILDREN}"
-        rf"|(?:don['’]t|do not) delegate|(?:不要?|别|无需|禁止)(?:派生?|创建|使用|用|开)?{_CHILDREN}"
+        rf"|(?:don['’]t|do not) delegate"
+        rf"|(?:不要?|别|无需|禁止)(?:派生?|创建|使用|用|开)?{_CHILDREN}"
     )
     for match in directive.search(alone):
         directive.take(match.span(), Counts.ALONE, depth=0)

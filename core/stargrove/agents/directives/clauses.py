@@ -26,7 +26,8 @@ _FILLER = re.compile(
 )
 _NEGATED = re.compile(r"(?:\b(?:not|never|avoid|without)|n['’]t|不要?|别|无需)\s*$", re.IGNORECASE)
 _OPENING = re.compile(
-    r"\A\s*(?:[-*] (?=(?:goal|task|目标|任务)\s*[:：]))?(?:[/$]stargrove\b:?\s*)?(?:please\s+|(?:can|could) you\s+|请你?|帮我|麻烦你?)*"
+    r"\A\s*(?:[-*] (?=(?:goal|task|目标|任务)\s*[:：]))?"
+    r"(?:[/$]stargrove\b:?\s*)?(?:please\s+|(?:can|could) you\s+|请你?|帮我|麻烦你?)*"
     r"(?:(?:start|spawn|launch|create|get|have|ask) an agent(?: node)?(?: to)?\s+"
     r"|(?:启动|派|开|让|创建)一个(?:智能体|agent)\s*[去来]?)?(?:(?:goal|task|目标|任务)\s*[:：]\s*)?",
     re.IGNORECASE,
@@ -87,7 +88,7 @@ class Directive:
             self.text = self.text[:start] + TAKEN * (end - start) + self.text[end:]
 
     def settle(self) -> tuple[str, dict[str, Any]]:
-        """The goal in the user's own words, and the values. Of two for one field, the later wins."""
+        """The goal in the user's own words, and the values. Of two for a field, the later wins."""
         values: dict[str, Any] = {}
         cuts: list[tuple[int, int]] = []
         phrases = sorted(self._phrases, key=lambda phrase: phrase.start)

@@ -1,8 +1,8 @@
 """The phrases that name a repository, by its path or as one that agents have worked in."""
 
-import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from stargrove.agents.directives.clauses import CODE, START, Counts, Directive
@@ -21,15 +21,17 @@ _PATH_START = (
 _AFTER = re.compile(
     r"""[`"”']?(?: (?:repo(?:sitory)?|project)\b| ?(?:这个)?(?:仓库|项目|目录)?[里中下内]?面?的?)"""
 )
+# What is typed may be too long for a path, hold a null, or name a user who is not there.
+_NO_PATH = (OSError, ValueError, RuntimeError)
 _ANY_REPOSITORY = {"this", "the", "current", "my", "our", "same", "git", "whole", "entire", "a"}
 
 
 def checkout_at(folder: Path) -> Path | None:
     """The one that holds `folder`. It asks no git, so a form can be filled where there is none."""
-    folder = Path(os.path.abspath(os.path.expanduser(folder)))
-    if not os.path.isdir(folder):
-        return None
-    return next((at for at in (folder, *folder.parents) if os.path.exists(at / ".git")), None)
+    with suppress(*_NO_PATH):
+        if (folder := folder.expanduser().resolve()).is_dir():
+            return next((at for at in (folder, *folder.parents) if (at / ".git").exists()), None)
+    return None
 
 
 def find_repository(directive: Directive, known: Mapping[str, Path]) -> Path | None:
@@ -56,19 +58,19 @@ def _by_path(directive: Directive) -> Path | None:
             continue  # an argument of a command
         rest = directive.typed[match.end() : match.end() + LONGEST_PATH].partition("\n")[0]
         typed = _longest_folder(rest) or re.split(r"""[\s,;，；。`"”'里中]|\.(?!\S)""", rest)[0]
-        folder = Path(os.path.abspath(os.path.expanduser(typed)))
+        folder = Path.home() / typed[2:] if typed[0] == "~" else Path(typed).absolute()
         after = _AFTER.match(directive.typed, match.end() + len(typed))
         span = match.start(), after.end() if after else match.end() + len(typed)
         is_called_one = re.search("repo|仓库", match["cue"] + (after[0] if after else ""), re.I)
         root = checkout_at(folder)
         if root is not None and (is_called_one or typed[0] != "." or typed.startswith("..")):
             # A folder inside it also says where the work is.
-            directive.take(span, Counts.ANYWHERE, root != folder, repo=root)
+            directive.take(span, Counts.ANYWHERE, not _is(folder.samefile, root), repo=root)
             return root
-        if is_called_one or (match["cue"].strip() and re.match(r"~|\w:|/(?:home|Users)/", typed)):
-            if not os.path.isfile(folder):
-                directive.take(span, Counts.ANYWHERE, repo=folder, lost=True)
-                return None
+        is_the_users = match["cue"].strip() and re.match(r"~|\w:|/(?:home|Users)/", typed)
+        if (is_called_one or is_the_users) and not _is(Path.is_file, folder):
+            directive.take(span, Counts.ANYWHERE, repo=folder, lost=True)
+            return None
     return None
 
 
@@ -77,7 +79,13 @@ def _longest_folder(text: str) -> str | None:
     for end in range(len(text), 1, -1):
         cuts_a_name = re.match(r"[A-Za-z0-9_/\\-]|\.\w", text[end:])
         is_whole = text[end - 1] not in " ." and not cuts_a_name
-        if is_whole and os.path.isdir(os.path.expanduser(text[:end])):
+        if is_whole and _is(lambda path: path.expanduser().is_dir(), Path(text[:end])):
             # `~/code/` before a Chinese name that does not exist is not that name's folder.
             return None if text[end - 1] in "/\\" and text[end : end + 1].isalpha() else text[:end]
     return None
+
+
+def _is(test: Callable[[Path], bool], path: Path) -> bool:
+    with suppress(*_NO_PATH):
+        return test(path)
+    return False

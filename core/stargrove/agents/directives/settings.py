@@ -35,7 +35,8 @@ _NO_ARGUMENT = (
     r"pass(?:es|ing)?|succeeds?|is|are|and|to|again|exits?|green|with|using|in|for|until|then|as"
     r"|should|must|goes|works?|runs|via|on|the|clean(?:ly)?|has|needs|comes|but|at|only|so|when"
 )
-_ARGUMENTS = rf"(?: (?!(?:{_NO_ARGUMENT}){END})(?:(?a:[\w./-]*/\.\.\.)|&&|\.(?= )|(?a:[\w./=:@*-]*[\w/*])))*+"
+_ARGUMENT = r"(?a:[\w./-]*/\.\.\.|&&|\.(?= )|[\w./=:@*-]*[\w/*])"
+_ARGUMENTS = rf"(?: (?!(?:{_NO_ARGUMENT}){END}){_ARGUMENT})*+"
 _QUOTED = rf'`{CODE}+`|["“][^"“”\n]+["”]'
 _COMMAND = rf"(?P<command>{_QUOTED}|{START}(?:{_RUNNER}){END}{_ARGUMENTS})"
 _PASSES = (
@@ -51,7 +52,8 @@ _AND = r"(?:,? (?:and|or) |, ?| ?[、和与及] ?)"
 
 
 def find_check(directive: Directive) -> None:
-    label = r"(?:(?:completion )?check|test|verify|done when|检查|验证|验收|测试|完成)(?: command|命令|标准|条件)?"
+    label = (r"(?:(?:completion )?check|test|verify|done when|检查|验证|验收|测试|完成)"
+r"(?: command|命令|标准|条件)?")
     rules = (
         (rf"{START}(?:the )?{label} ?(?::|=|is |[是为用]) ?{_COMMAND}(?:{_PASSES})?", False),
         (
@@ -79,7 +81,8 @@ def find_check(directive: Directive) -> None:
             # `test_login` is a test's name, and no command.
             if " " in command or re.match(_RUNNER, command) or "/" in command:
                 directive.take(match.span(), Counts.ANYWHERE, stays, check=command)
-    unchecked = r"\b(?:no|without a|skip the) check(?: needed| command)?\b|(?:不用|不需要|无需|没有)(?:检查|验证)"
+    unchecked = (r"\b(?:no|without a|skip the) check(?: needed| command)?\b"
+r"|(?:不用|不需要|无需|没有)(?:检查|验证)")
     for match in directive.search(unchecked):
         directive.take(match.span(), Counts.ALONE, check=None)
 
@@ -87,9 +90,10 @@ def find_check(directive: Directive) -> None:
 def find_scope(directive: Directive, repo: Path | None) -> None:
     verb = r"(?:touch|change|edit|modify|work)(?:ing)?"
     cue = (
-        rf"{START}(?:only {verb}|{verb} only|(?:stay|keep (?:it|changes|edits))(?: to)?|scoped? ?(?:[:=]|is|to)"
-        rf"|(?:limit|restrict|confine)(?:ed)?(?: it| changes| edits)? to|(?:don['’]t|do not) {verb} "
-        r"(?:anything |files )?outside(?: of)?)(?: files)?(?: (?:inside|in|within|under)\b)?(?: the\b)? ?"
+        rf"{START}(?:only {verb}|{verb} only|(?:stay|keep (?:it|changes|edits))(?: to)?"
+        r"|scoped? ?(?:[:=]|is|to)|(?:limit|restrict|confine)(?:ed)?(?: it| changes| edits)? to"
+        rf"|(?:don['’]t|do not) {verb} (?:anything |files )?outside(?: of)?)"
+        r"(?: files)?(?: (?:inside|in|within|under)\b)?(?: the\b)? ?"
         r"|(?:(?:只|仅)(?:能|许|允许|可以)?(?:修改|改动|改|动|碰)|(?:改动|修改)?范围(?:限定|限制|仅限)?[在于为是:]?"
         r"|仅限于?) ?"
     )
@@ -112,8 +116,9 @@ def find_scope(directive: Directive, repo: Path | None) -> None:
 
 def find_name(directive: Directive) -> None:
     cue = (
-        rf"{START}(?:(?:call|name) (?:it|this|the (?:agent|node|branch|task))|(?:agent|branch) name:?"
-        r"|name ?[:=]|named|called) ?|(?:名字|名称|起名|取名|命名|就叫)(?:就?叫做?|是|为|:)? ?|叫做? ?"
+        rf"{START}(?:(?:call|name) (?:it|this|the (?:agent|node|branch|task))"
+        r"|(?:agent|branch) name:?|name ?[:=]|named|called) ?"
+        r"|(?:名字|名称|起名|取名|命名|就叫)(?:就?叫做?|是|为|:)? ?|叫做? ?"
     )
     for match in directive.search(rf"(?:{cue})(?P<name>{_QUOTED}|\w[\w-]*)"):
         directive.take(match.span(), Counts.ALONE, name=directive.words(match, "name"))
@@ -123,7 +128,8 @@ def find_backend(directive: Directive) -> None:
     for match in directive.search(rf"{_USING}?open ?router{END}"):
         _take_if_for_the_agent(directive, match, openrouter=True)
     named = (
-        rf"(?:{START}(?:(?:with|using|on|use) )?(?:the )?model(?: ?[:=]| is)? ?|模型[:=用是为选]? ?)"
+        rf"(?:{START}(?:(?:with|using|on|use) )?(?:the )?model(?: ?[:=]| is)? ?"
+        r"|模型[:=用是为选]? ?)"
         rf"(?P<model>`{CODE}+`|(?a:{_MODEL_ID}))"
     )
     for match in directive.search(named):
@@ -134,8 +140,10 @@ def find_backend(directive: Directive) -> None:
     for match in directive.search(known):
         _take_if_for_the_agent(directive, match, model=directive.words(match, "model"))
     for pattern in (
-        rf"(?:{START}(?:have|let|ask|get|tell|(?:hand|give) (?:it|this) to) |(?:让|叫|交给|请) ?){_BACKEND}(?: ?[去来])?",
-        rf"(?:{START}(?:backend|agent) ?[:=] ?|后端[:=用是为选]? ?|{_USING})?{_BACKEND}(?: backend| ?[来去])?",
+        rf"(?:{START}(?:have|let|ask|get|tell|(?:hand|give) (?:it|this) to) "
+        rf"|(?:让|叫|交给|请) ?){_BACKEND}(?: ?[去来])?",
+        rf"(?:{START}(?:backend|agent) ?[:=] ?|后端[:=用是为选]? ?|{_USING})?"
+        rf"{_BACKEND}(?: backend| ?[来去])?",
     ):
         for match in directive.search(pattern):
             name = next(n for n, p in BACKENDS.items() if re.fullmatch(p, match["backend"], re.I))

@@ -55,7 +55,7 @@ def _by_file(repo: Path, commands: dict[str, str]) -> str | None:
 
 
 def _read(path: Path) -> str:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+    if not os.access(path, os.R_OK) or not path.is_file():
         return ""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return file.read(MOST_BYTES)
