@@ -10,12 +10,13 @@ REMOVED = """subjects subject_links sessions titles episodes messages derived_fr
     memory_versions passages vectors unindexed uncompiled unembedded system_prompts receipts
     receipt_tasks receipt_heads digests digest_vectors undigested summaries notes bookmarks left_out
     insights tool_calls splits relations attachments parted_relations turns undo_steps
-    linked_folders erasures unerased"""
+    linked_folders erasures unerased agent_nodes"""
 # By a foreign key or a trigger, with what they belong to.
 FOLLOW = """former_imports parted_insights episode_labels memory_labels answer_subjects
     unscanned_episodes unscanned_memories imports import_subjects import_spans import_sessions
     import_memories tree_projects memory_offers documents folder_files folder_episodes connectors
-    erased_imports receipt_adoptions compile_runs"""
+    erased_imports receipt_adoptions compile_runs agent_runs agent_iterations agent_steps
+    agent_output agent_events agent_mail"""
 # Ids and numbers, our own sentences, or set-up that belongs to no subject.
 STAY = """spaces changes jobs former_keys embedder landmarks remote_spending preferences profiles
     linked_models providers policy_bundles"""

@@ -10,13 +10,14 @@ from typing_extensions import is_typeddict
 from stargrove.archive.export_format import KINDS, MANIFEST
 from stargrove.archive.reading.shapes import SHAPES, Manifest
 from tests.rigs.forest import raw_file
-from tests.rigs.lived_in import another_installation, export_here, live_in, restore_here
+from tests.rigs.lived_in import another_installation, delegate_from, export_here, live_in, restore_here
 
 REBUILT = "rebuilt from what is exported"
 WORK = "work that is running or waiting"
 MACHINE = "this installation's own set-up"
 HISTORY = "a record of what was done to this file"
 CAUTION = "a restore never lets more leave"
+INERT = "a restored agent is a record, which can reach no folder and no program"
 LEFT_OUT = {
     "passage_terms": REBUILT,
     "former_keys": REBUILT,
@@ -62,12 +63,21 @@ LEFT_OUT = {
     "spaces.terms": MACHINE,
     "spaces.masks_secrets": CAUTION,
     "subjects.granted": CAUTION,
+    "agent_nodes.repo": INERT,
+    "agent_nodes.worktree": INERT,
+    "agent_iterations.resume": INERT,
+    **{f"agent_nodes.{c}": WORK for c in ("signal", "pausing", "step", "approved", "holder")},
+    "agent_nodes.clock_since": WORK,
+    "agent_steps.id": REBUILT,
+    "agent_output.seq": REBUILT,
+    "agent_events.seq": REBUILT,
 }
 # Numbers that mean nothing outside one file, and how to read them.
 NAMED = {
     "subject_key": "(SELECT id FROM subjects WHERE key = subject_key)",
     "other_key": "(SELECT id FROM subjects WHERE key = other_key)",
     "episode_seq": "(SELECT id FROM episodes WHERE seq = episode_seq)",
+    "step_id": "(SELECT started_at FROM agent_steps WHERE id = step_id)",
 }
 TABLES = """SELECT name FROM pragma_table_list
             WHERE schema = 'main' AND type IN ('table', 'virtual') AND name NOT GLOB 'sqlite_*'"""
@@ -109,7 +119,7 @@ def test_every_column_comes_back_or_is_left_out_for_a_reason(
     scripted, script, tmp_path, assert_sound, request
 ):
     elsewhere = another_installation(request, tmp_path)
-    live_in(scripted, script, tmp_path)
+    delegate_from(scripted, live_in(scripted, script, tmp_path).trip, tmp_path)
     before, unused = carried(scripted)
     assert unused == [], "export these and use them in rigs/lived_in.py, or add them to LEFT_OUT"
     with raw_file(scripted) as file:
@@ -117,7 +127,7 @@ def test_every_column_comes_back_or_is_left_out_for_a_reason(
     assert set(LEFT_OUT) <= known
 
     archive = export_here(scripted, tmp_path / "all.zip")
-    assert restore_here(elsewhere, archive).conversations == 6
+    assert restore_here(elsewhere, archive).conversations == 7
     after = carried(elsewhere)[0]
     for table, rows in before.items():
         assert after[table] == rows, table

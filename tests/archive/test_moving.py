@@ -21,7 +21,8 @@ MOVED = """sessions episodes passages vectors unembedded uncompiled memories der
     parted_insights erased_imports episode_labels memory_labels"""
 FOLLOW_BY_ID = """messages titles digests summaries system_prompts memory_versions muted bookmarks
     left_out tool_calls splits undigested unindexed undo_steps tree_projects answer_subjects
-    unerased import_spans import_sessions import_memories unscanned_episodes unscanned_memories"""
+    unerased import_spans import_sessions import_memories unscanned_episodes unscanned_memories
+    agent_nodes agent_runs agent_iterations agent_steps agent_output agent_events agent_mail"""
 STAY = """spaces subjects subject_links receipts receipt_tasks receipt_heads turns changes jobs
     preferences linked_models providers profiles embedder landmarks remote_spending erasures imports
     import_subjects memory_offers documents linked_folders folder_files folder_episodes connectors

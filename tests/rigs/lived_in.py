@@ -18,6 +18,7 @@ from tests.rigs import exports
 from tests.rigs.documents import PNG
 from tests.rigs.forest import raw_file, say
 from tests.rigs.script import call
+from tests.rigs.workshop import Workshop
 
 POLICY = """version: 1
 rules:
@@ -81,6 +82,22 @@ def live_in(grove, script, folder):
     grove.labels.promote_all("日记")
     grove.memory.context("personal", "Where do I live?", max_tokens=200)
     return made
+
+
+def delegate_from(grove, origin, folder):
+    """A tree of agents that has run twice, with mail, a check and a merged child."""
+
+    def lead(hands):
+        if len(grove.agents.list()) == 1:
+            hands.call("spawn_child", name="child", goal="Write the notes")
+
+    shop = Workshop(grove, folder / "shop")
+    shop.acts["child"] = lambda hands: hands.write("notes.md", "Notes")
+    root = shop.finish("Plan the walk", "walk", origin, act=lead, check="git nope", scope=("notes.md",))
+    grove.agents.tell(root.id, "Try once more.")
+    grove.agents.run_again(root.id)
+    shop.work()
+    return shop
 
 
 def _garden(grove, script):

@@ -45,7 +45,8 @@ def states(report):
 def test_all_is_well(grove, run, starter_models, monkeypatch):
     monkeypatch.setenv("STARGROVE_MODELS_DIR", str(starter_models))
     report = run("doctor")
-    names = "file", "foreign_keys", "index", "folders", "disk", "backups", "models", "llama_cpp"
+    names = "file", "foreign_keys", "index", "folders", "disk", "backups", "agents", "models"
+    names += ("llama_cpp",)
     assert (report["ok"], states(report)) == (True, dict.fromkeys(names, "ok"))
 
 
@@ -90,6 +91,7 @@ def test_each_fault_is_found_by_its_own_check(grove, run, monkeypatch):
         "folders": "warning",
         "disk": "warning",
         "backups": "problem",
+        "agents": "ok",
         "models": "problem",
         "llama_cpp": "ok",
     }

@@ -61,6 +61,9 @@ def dependants_of(
     found.episodes = set(transaction.column(" UNION ALL ".join(own), sessions)).union(
         transaction.column(f"SELECT id FROM episodes WHERE id IN {IDS}", listed(episode_ids))
     )
+    if session_ids:  # what an agent wrote to another is its own too
+        sent = f"SELECT message_id FROM agent_mail WHERE sender IN {IDS}"
+        found.episodes.update(transaction.column(sent, sessions))
     for kind in ("title", "digest", "split"):
         owned = f"SELECT id FROM {DERIVED[kind]} WHERE session_id IN {IDS}"
         found.derived[kind].update(transaction.column(owned, sessions))

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
+from stargrove.archive.worktree_care import check_worktrees
 from stargrove.children import Child, ChildDied
 from stargrove.errors import Cancelled, ModelError, StorageError, UserError
 from stargrove.models.library.catalogue import load_catalogue
@@ -60,6 +61,7 @@ class Doctor:
             "folders": self._places,
             "disk": self._disk,
             "backups": self._backed_up,
+            "agents": self._agents,
             "models": self._models,
             "llama_cpp": self._llama,
         }
@@ -160,6 +162,10 @@ class Doctor:
         if datetime.now(UTC) - good.made_at > OVERDUE:
             return UserError("The newest backup is more than a week old; back up now.")
         return f"The newest of {len(made)} in {good.path.parent} is sound."
+
+    def _agents(self) -> str | UserError:
+        with self._open() as database:
+            return check_worktrees(database, self._folders)
 
     def _models(self) -> str | UserError:
         for file in gguf_files(self._folders.models):

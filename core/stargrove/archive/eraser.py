@@ -9,11 +9,11 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from filelock import FileLock, Timeout
 
-from stargrove.archive import scrubbing
+from stargrove.archive import erased_worktrees, removed_agents, scrubbing
 from stargrove.archive.erasure_batches import Batches
 from stargrove.archive.erasure_report import Erased, ErasureReport
 from stargrove.archive.erasure_targets import Target
@@ -25,6 +25,7 @@ from stargrove.store import changes, jobs
 from stargrove.store.database import Database, Transaction
 from stargrove.store.durable import sync_folder, write_whole
 from stargrove.store.folders import Folders, writing_to
+from stargrove.store.leases import Holder
 from stargrove.store.vault import Replacement, Vault
 
 ERASE_JOB = "erase"
@@ -43,7 +44,7 @@ class Eraser:
         forgetting: Forgetting,
         delete_key: Callable[[str], None],
     ) -> None:
-        self._database, self._data = database, folders.data
+        self._database, self._folders, self._data = database, folders, folders.data
         self._forgetting, self._delete_key = forgetting, delete_key
         self._marker = folders.erasure_marker
         self._lock = FileLock(folders.locks / "erasure.lock", mode=0o600)
@@ -56,13 +57,8 @@ class Eraser:
         with writing_to(self._data):
             self._lock.acquire()
         try:
-            with space.write() as transaction:
-                seq = transaction.value(
-                    "INSERT INTO erasures (space) VALUES (?) RETURNING seq", (space.id,)
-                )
-                tallies = {seq: _tally(transaction, seq, target.begin(transaction, seq))}
-                changes.record(transaction, "everything")
-                jobs.enqueue(transaction, ERASE_JOB, delay=LOOK_AGAIN_SECONDS)
+            seq, tally = self._begin(space, target)
+            tallies = {seq: tally}
             try:
                 backups = self._finish(tallies, on_progress, PATIENT_SECONDS, threading.Event())
             except StorageError as problem:
@@ -85,6 +81,25 @@ class Eraser:
             with self._database.write() as transaction:
                 jobs.enqueue(transaction, ERASE_JOB, delay=LOOK_AGAIN_SECONDS)
 
+    def _begin(self, space: Space, target: Target) -> tuple[int, Counter[str]]:
+        """Once this returns, it is final."""
+        removed_agents.pause(space, target.agents, Holder(self._folders.locks).is_alive)
+        with ExitStack() as on_failure:
+            with space.write() as transaction:
+                agents = target.agents(transaction)
+                removed_agents.require_paused(transaction, agents)
+                seq = transaction.value(
+                    "INSERT INTO erasures (space) VALUES (?) RETURNING seq", (space.id,)
+                )
+                counts = target.begin(transaction, seq) + Counter(agents=len(agents.going))
+                tally = _tally(transaction, seq, counts)
+                changes.record(transaction, "everything")
+                jobs.enqueue(transaction, ERASE_JOB, delay=LOOK_AGAIN_SECONDS)
+                erased_worktrees.set_aside(agents.nodes, on_failure)
+            on_failure.pop_all()
+        erased_worktrees.unlink_from_repositories(agents.nodes)
+        return seq, tally
+
     def _finish(
         self,
         tallies: dict[int, Counter[str]],
@@ -103,6 +118,7 @@ class Eraser:
                 Space(self._database, space), seq, batches, tallies, on_progress, stop
             )
         on_progress(Progress("scrubbing"))
+        erased_worktrees.sweep(self._folders)
         vault = Vault(self._data)
         with vault.locked(stop):
             if pending:

@@ -1,6 +1,7 @@
 """Erasing for good."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from stargrove.archive.eraser import Eraser
 from stargrove.archive.erasure_report import Erased, ErasurePreview, ErasureReport
@@ -26,8 +27,15 @@ class Erasure:
         episodes: Sequence[str] | None = None,
         forks: bool = False,
     ) -> ErasurePreview:
+        target = _target(subject, sessions, episodes, forks)
         with self._space.read() as transaction:
-            return _target(subject, sessions, episodes, forks).preview(transaction)
+            preview, agents = target.preview(transaction), target.agents(transaction)
+        return replace(
+            preview,
+            erased=replace(preview.erased, agents=len(agents.going)),
+            worktrees=sum(not (node.is_record or node.outcome) for node in agents.nodes),
+            branches=agents.branches,
+        )
 
     def erase(
         self,
@@ -41,7 +49,7 @@ class Erasure:
         """It cannot be stopped or undone, and every backup is replaced by one fresh backup.
 
         If this raises a UserError, nothing was erased. SessionBusy means that a turn is running
-        in one of the trees.
+        in one of the trees. Agents that run there are paused.
         """
         target = _target(subject, sessions, episodes, forks)
         if subject is None and not (sessions or episodes):

@@ -18,14 +18,21 @@ class Erased:
     memories: int = 0
     summaries: int = 0
     receipts: int = 0
+    agents: int = 0
 
 
 @dataclass(frozen=True)
 class ErasurePreview:
-    """`forks` are the sessions that stay, with empty nodes for what they inherit."""
+    """`forks` are the sessions that stay, with empty nodes for what they inherit.
+
+    `worktrees` counts the agents that are paused first and lose their worktrees, with anything
+    that is not committed. Their `branches` stay, as do the transcripts that their programs keep.
+    """
 
     erased: Erased
     forks: int
+    worktrees: int = 0
+    branches: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from stargrove.archive.erased_imports import remember_conversation, remember_epi
 from stargrove.archive.erasure_report import Erased, ErasurePreview
 from stargrove.archive.id_sets import IDS, listed
 from stargrove.archive.removal import hide_sessions, remove_episodes
+from stargrove.archive.removed_agents import Touched, remove_nodes, touched_by, with_nodes_below
 from stargrove.archive.removed_subjects import hide_subject
 from stargrove.errors import NotFound, SessionBusy
 from stargrove.forest.records import load_session
@@ -19,6 +20,8 @@ from stargrove.store.database import Bindings, Transaction
 
 class Target(Protocol):
     def preview(self, transaction: Transaction) -> ErasurePreview: ...
+
+    def agents(self, transaction: Transaction) -> Touched: ...
 
     def begin(self, transaction: Transaction, erasure_seq: int) -> Counter[str]:
         """Take it out of reach, and queue what is too much for one transaction."""
@@ -44,9 +47,15 @@ class SubjectTarget:
         )
         return ErasurePreview(Erased(**counts, **dict[str, int](rows)), 0)
 
+    def agents(self, transaction: Transaction) -> Touched:
+        own = "SELECT id FROM agent_nodes CROSS JOIN sessions USING (id) WHERE subject_key = ?"
+        key = require_subject(transaction, self.name)
+        return touched_by(transaction, transaction.column(own, (key,)))
+
     def begin(self, transaction: Transaction, erasure_seq: int) -> Counter[str]:
         key = require_subject(transaction, self.name)
         _require_no_turn(transaction, "subject_key = ?", (key,))
+        remove_nodes(transaction, self.agents(transaction).going)
         hide_subject(transaction, key)
         transaction.run(
             """UPDATE erasures SET subject_key = :key WHERE seq = :seq;
@@ -68,6 +77,9 @@ class SessionsTarget:
         forks = len(_with_forks(transaction, ids)) - len(ids)
         return ErasurePreview(Erased(sessions=len(ids), **counts), forks)
 
+    def agents(self, transaction: Transaction) -> Touched:
+        return touched_by(transaction, self._going(transaction))
+
     def begin(self, transaction: Transaction, erasure_seq: int) -> Counter[str]:
         ids = self._going(transaction)
         trees = f"SELECT DISTINCT tree_id FROM sessions WHERE id IN {IDS}"
@@ -82,6 +94,7 @@ class SessionsTarget:
 
     def _going(self, transaction: Transaction) -> list[str]:
         ids = [load_session(transaction, each).id for each in dict.fromkeys(self.ids)]
+        ids = list(dict.fromkeys([*ids, *with_nodes_below(transaction, ids)]))
         return _with_forks(transaction, ids) if self.with_forks else ids
 
 
@@ -92,6 +105,10 @@ class EpisodesTarget:
     def preview(self, transaction: Transaction) -> ErasurePreview:
         self._require_known(transaction)
         return ErasurePreview(Erased(**dependants_of(transaction, self.ids).counts(transaction)), 0)
+
+    def agents(self, transaction: Transaction) -> Touched:
+        self._require_known(transaction)
+        return touched_by(transaction, (), self.ids)
 
     def begin(self, transaction: Transaction, erasure_seq: int) -> Counter[str]:
         self._require_known(transaction)

@@ -6,7 +6,7 @@ something of an export, and give each new field a default.
 
 from typing import Any
 
-FORMAT, VERSION = "stargrove-export", 1
+FORMAT, VERSION = "stargrove-export", 2
 MANIFEST, RECORDS, ATTACHMENTS = "stargrove.json", "records", "Attachments"
 
 # In the order in which they are written and read.
@@ -26,9 +26,17 @@ KINDS = (
     "receipts",
     "profiles",
     "policies",
+    "agents",
+    "steps",
 )
+# The version that brought each kind that the first lacks.
+SINCE = {"agents": 2, "steps": 2}
 
 Record = dict[str, Any]
+
+
+def kinds_in(version: int) -> list[str]:
+    return [kind for kind in KINDS if SINCE.get(kind, 1) <= version]
 
 
 def records_file(kind: str) -> str:

@@ -12,7 +12,9 @@ from stargrove.forest.records import load_session
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import require_subject
 from stargrove.progress import OnProgress, ignore
-from stargrove.store.folders import StrPath, writing_to
+from stargrove.store.durable import sync_folder
+from stargrove.store.folders import StrPath, is_same, writing_to
+from stargrove.store.sharing import patiently
 
 OWN_FILES = ("stargrove.db", "receipts.key")
 
@@ -99,8 +101,9 @@ class Exports:
                 counts = writing.result(on_progress, stop)
                 problem = child.call("read_back").result(on_progress, stop)
             with writing_to(target.parent):
-                partial.replace(target)
-                _sync_folder(target.parent)
+                patiently(partial.replace, target)
+                # A power cut must not keep an erasure that follows, and lose the export's name.
+                sync_folder(target.parent)
                 size = target.stat().st_size
         except ChildDied as error:
             raise UserError("The export stopped unexpectedly; try it again.") from error
@@ -120,9 +123,7 @@ def _checked_target(path: StrPath, data_folder: Path) -> Path:
     given = Path(path).expanduser().absolute()
     with writing_to(given.parent):
         target = Path(os.path.realpath(given))
-        is_own = target.parent == data_folder.resolve() and target.name.lower().startswith(
-            OWN_FILES
-        )
+        is_own = is_same(target.parent, data_folder) and target.name.lower().startswith(OWN_FILES)
         if is_own or (target.exists() and not target.is_file()):
             raise UserError(
                 "An export cannot take the place of {path}; give the name of a zip file.",
@@ -133,13 +134,3 @@ def _checked_target(path: StrPath, data_folder: Path) -> Path:
                 "There is no folder {folder}; make it, or choose another.", folder=given.parent
             )
     return target
-
-
-def _sync_folder(folder: Path) -> None:
-    """So that a power cut cannot keep an erasure that follows, and lose the export's name."""
-    with suppress(OSError):  # Windows cannot open a folder, and some drives cannot sync one
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

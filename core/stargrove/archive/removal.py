@@ -11,6 +11,7 @@ from collections.abc import Collection
 from stargrove.archive.dependants import Dependants, dependants_of
 from stargrove.archive.id_sets import IDS, NAMED_IDS, listed, named
 from stargrove.archive.moved_passages import remove_passages
+from stargrove.archive.removed_agents import remove_nodes
 from stargrove.archive.removed_derivations import remove_derivations
 from stargrove.archive.removed_memories import remove_memories
 from stargrove.archive.removed_nodes import drop_nodes, drop_sessions, forget_undo
@@ -62,6 +63,7 @@ def remove_sessions(transaction: Transaction, ids: Collection[str]) -> Counter[s
 
 def hide_sessions(transaction: Transaction, ids: Collection[str]) -> int:
     """No call finds them from now on. Returns how many were not hidden before."""
+    remove_nodes(transaction, ids)
     rows = transaction.all(
         f"""UPDATE sessions SET erased = 1, status = 'withdrawn', tip = NULL, fork_point = NULL,
                 pinned = 0, settings = '{{}}', system_prompt = '', draft = '', scope_id = NULL,
@@ -89,6 +91,7 @@ def hide_sessions(transaction: Transaction, ids: Collection[str]) -> int:
 
 def _remove(transaction: Transaction, going: Dependants) -> Counter[str]:
     counts = going.counts(transaction)
+    remove_nodes(transaction, (), going.episodes)
     remove_memories(transaction, going.memories)
     remove_passages(transaction, going.episodes)
     inboxes = transaction.all(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stargrove.archive.doctor import Doctor, Finding, free_bytes, synced_warning
+from stargrove.archive.worktree_care import relink_worktrees
 from stargrove.errors import UserError
 from stargrove.store import relocation
 from stargrove.store.folders import (
@@ -31,6 +32,7 @@ class DiskUse:
     branch_cache: int
     models: int
     free: int
+    worktrees: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Storage:
             _size(folders.branch_cache.rglob("*")),
             _size(folders.models.rglob("*")),
             free_bytes(folders.data),
+            _size(folders.worktrees.rglob("*")),
         )
 
     def diagnose(self, *, stop: threading.Event | None = None) -> list[Finding]:
@@ -85,6 +88,8 @@ class Storage:
         move = relocation.move_data if which == "data" else relocation.move_models
         moved = move(self._folders, _path(folder))
         self._folders = locate_folders(*self._given)
+        if which == "data":
+            relink_worktrees(self._folders)
         return moved
 
     def use_data(self, folder: StrPath | None) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from stargrove.errors import NotFound, SessionBusy
@@ -87,8 +87,12 @@ _MESSAGE_COLUMNS = """m.id, m.session_id, m.parent_id, m.depth, m.role, e.text, 
     m.summarised, m.receipt_id, m.id IN bookmarks, e.occurred_at, e.state = 'erased'"""
 
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
 def moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)
+    # On Windows, `fromtimestamp` knows only the years 1970 to 3000.
+    return _EPOCH + timedelta(0, seconds)
 
 
 def stored_names(names: Sequence[str] | None) -> str | None:

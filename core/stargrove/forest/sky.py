@@ -99,6 +99,17 @@ class Sky:
                 stars.append(Star(star_id, tree_id, anchor, *fields))
         return stars
 
+    def has_nodes(self) -> bool:
+        """Whether any session is an agent node. Unlike `grove.agents`, it builds nothing."""
+        with self._space.read() as transaction:
+            return bool(
+                transaction.value(
+                    """SELECT EXISTS (SELECT 1 FROM agent_nodes CROSS JOIN sessions USING (id)
+                       CROSS JOIN subjects ON subjects.key = subject_key WHERE space = ?)""",
+                    (self._space.id,),
+                )
+            )
+
     def move(self, session_id: str, position: Point) -> None:
         self.move_many({session_id: position})
 

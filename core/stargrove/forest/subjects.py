@@ -26,7 +26,8 @@ class Subject:
 class Holdings:
     """What a subject holds, archive and trash included.
 
-    `records` are its episodes that are not messages. `bytes` is their text and attached files.
+    `records` are its episodes that are not messages. `bytes` is their text and attached files,
+    and what its agents' steps wrote.
     """
 
     trees: int
@@ -120,6 +121,11 @@ class Subjects:
                    WHERE subject_key = ? AND state != 'erased'""",
                 key,
             )[0]
+            size += transaction.value(
+                """SELECT total(octet_length(text)) FROM agent_nodes CROSS JOIN sessions USING (id)
+                   CROSS JOIN agent_output ON node_id = id WHERE subject_key = ?""",
+                key,
+            )
             memories = transaction.value(
                 "SELECT count(*) FROM memories WHERE subject_key = ? AND status = 'active'", key
             )

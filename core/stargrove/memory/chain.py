@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 from stargrove.errors import StorageError
 from stargrove.store.database import Transaction
 from stargrove.store.folders import writing_to
+from stargrove.store.sharing import patiently
 
 KEY_BYTES = 32
 BROKEN = "broken"
@@ -184,7 +185,7 @@ class Notary:
                 file.write(secrets.token_bytes(KEY_BYTES))
                 file.flush()
                 os.fsync(file.fileno())
-            unfinished.replace(self._key_file)
+            patiently(unfinished.replace, self._key_file)
         self.__dict__.pop("_key", None)
 
 

@@ -96,7 +96,8 @@ def _words(transaction: Transaction, reference: Reference) -> tuple[str | None, 
     """On one line, so that no text can pass for another citation."""
     if reference.version is None:
         row = transaction.one(
-            """SELECT role, substr(text, ? + 1, ?) FROM episodes LEFT JOIN messages USING (id)
+            """SELECT iif(role = 'assistant' AND source = 'agent', source, role),
+                      substr(text, ? + 1, ?) FROM episodes LEFT JOIN messages USING (id)
                WHERE id = ? AND state != 'erased'""",
             (reference.start, reference.length, reference.id),
         )

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from stargrove.forest.records import moment
+
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 MONTH = (
     r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -44,7 +46,7 @@ def named_periods(text: str, now: float) -> list[tuple[float, float]]:
     for form in FORMS:
         for match in form.finditer(text):
             with suppress(ValueError, OverflowError):
-                periods.append(_period(match.groupdict(), datetime.fromtimestamp(now, UTC)))
+                periods.append(_period(match.groupdict(), moment(now)))
         text = form.sub(" ", text)
     return periods
 

@@ -32,7 +32,10 @@ class Shelf(IntEnum):
 
 
 class Passage(NamedTuple):
-    """`id` is the episode's or the memory's, and `thread` its session or outside thread."""
+    """`id` is the episode's or the memory's, and `thread` its session or outside thread.
+
+    An agent's report has no `role`: it stands by itself, as a document does.
+    """
 
     key: int
     id: str
@@ -163,7 +166,8 @@ def load_passages(transaction: Transaction, keys: Collection[int]) -> dict[int, 
     rows = transaction.all(
         """SELECT p.key, coalesce(e.id, p.memory_id), p.version, p.start, p.length,
                   coalesce(substr(e.text, p.start + 1, p.length), v.text),
-                  coalesce(e.occurred_at, memory.affirmed_at), m.role, m.session_id,
+                  coalesce(e.occurred_at, memory.affirmed_at),
+                  iif(e.type = 'report' AND e.source = 'agent', NULL, m.role), m.session_id,
                   coalesce(m.session_id, e.thread)
            FROM json_each(?) wanted CROSS JOIN passages p ON p.key = wanted.value
            LEFT JOIN episodes e ON e.seq = p.episode_seq LEFT JOIN messages m ON m.id = e.id

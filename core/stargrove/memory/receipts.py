@@ -222,8 +222,8 @@ def _load(transaction: Transaction, receipt_id: str) -> tuple[Receipt, dict[str,
     try:
         body = json.loads(kept_to_space(transaction, text))
         sources = citations.cite(transaction, [Reference(*each) for each in body["references"]])
-        # A turn's task is a message, and the receipt holds no copy of it.
-        if body["kind"] == "turn":
+        # The task of a turn or of an agent is a message, and the receipt holds no copy of it.
+        if body["kind"] == "turn" or "question" in body:
             asked = "SELECT text FROM episodes WHERE id = ?"
             task = transaction.value(asked, (body["question"],)) or ""
         facts = body["kind"], task, body["reader"], body.get("session_id"), body["hash"], signature

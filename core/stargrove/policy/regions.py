@@ -8,6 +8,7 @@ import platformdirs
 from stargrove.errors import StorageError, UserError
 from stargrove.forest.spaces import Space
 from stargrove.policy.refusals import RegionMismatch
+from stargrove.store.durable import write_whole
 from stargrove.store.folders import make_private_folder, writing_to
 
 VARIABLE = "STARGROVE_REGION"
@@ -49,9 +50,7 @@ class Installation:
                 file.unlink(missing_ok=True)
                 return
             make_private_folder(file.parent)
-            unfinished = file.with_suffix(".new")
-            unfinished.write_text(f"{region}\n", "utf-8")
-            unfinished.replace(file)
+            write_whole(file, f"{region}\n".encode())
 
 
 def checked_region(typed: str | None) -> str | None:

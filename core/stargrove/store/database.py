@@ -12,7 +12,7 @@ from typing import Any
 import apsw
 
 from stargrove.errors import Cancelled, StorageError, UserError
-from stargrove.store.folders import disk_full, make_private_folder, unwritable, writing_to
+from stargrove.store.folders import disk_full, is_same, make_private_folder, unwritable, writing_to
 
 BUSY_TIMEOUT_MS = 10_000
 STEPS_BETWEEN_STOPS = 20_000
@@ -118,7 +118,9 @@ class Database:
 
     def lies_at(self, path: Path) -> bool:
         """Opening and closing one of its files as a plain file would drop SQLite's locks on it."""
-        return os.path.realpath(path).startswith(os.path.realpath(self.path))
+        given, own = Path(os.path.realpath(path)), Path(os.path.realpath(self.path))
+        # macOS ignores letter case in names, and leaves it as typed in a real path.
+        return given.name.lower().startswith(own.name.lower()) and is_same(given.parent, own.parent)
 
     def use_wal(self) -> None:
         with self._borrow() as connection:
@@ -189,6 +191,8 @@ class Database:
         connection.set_busy_timeout(BUSY_TIMEOUT_MS)
         connection.pragma("foreign_keys", True)
         connection.pragma("synchronous", "full")
+        # On macOS only this empties the drive's own cache, without which a power cut can corrupt.
+        connection.pragma("checkpoint_fullfsync", True)
         # From the first write on, so that erasure never meets old text in a free page.
         connection.pragma("secure_delete", True)
         connection.enable_load_extension(True)

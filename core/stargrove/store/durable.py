@@ -5,6 +5,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from stargrove.store.sharing import patiently
+
 
 def sync_folder(folder: Path) -> None:
     # Windows and some network drives cannot sync a folder.
@@ -19,7 +21,7 @@ def sync_folder(folder: Path) -> None:
 def put_in_place(finished: Path, path: Path) -> None:
     with finished.open("r+b") as file:
         os.fsync(file.fileno())
-    finished.replace(path)
+    patiently(finished.replace, path)
     sync_folder(path.parent)
 
 

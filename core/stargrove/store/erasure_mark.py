@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from stargrove.store.durable import sync_folder, write_whole
+from stargrove.store.sharing import patiently
 
 # The era of what was read before the last erasure. No mark ever equals it.
 OUTDATED = -1.0
@@ -33,6 +34,6 @@ class ErasureMark:
         """Empties the cache. A state holds a whole prompt, so it cannot be erased in part."""
         with self.lock:
             for file in self._folder.glob("*"):
-                file.unlink(missing_ok=True)
+                patiently(file.unlink, missing_ok=True)
             sync_folder(self._folder)
             write_whole(self._file, repr(time.time()).encode())

@@ -13,6 +13,7 @@ import platformdirs
 
 from stargrove.errors import StorageError
 from stargrove.store.durable import write_whole
+from stargrove.store.sharing import is_held_open
 
 StrPath = str | os.PathLike[str]
 Movable = Literal["data", "models"]
@@ -82,6 +83,14 @@ def full_path(path: StrPath) -> Path:
     return Path(path).expanduser().absolute()
 
 
+def is_same(one: Path, other: Path) -> bool:
+    """However they are spelt. False if either is not there."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
+
+
 def default_folder(which: Movable) -> Path:
     home = platformdirs.user_data_path("Stargrove", appauthor=False)
     return home if which == "data" else home / "models"
@@ -142,5 +151,10 @@ def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if is_held_open(error):
+            raise StorageError(
+                "Another program has locked {path}; close it and try again.",
+                path=error.filename or folder,
+            ) from error
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         raise (disk_full if full else unwritable)(folder) from error

@@ -1,11 +1,11 @@
 """Removing the copy that a move of the data leaves behind, whether it was finished or not."""
 
-import shutil
 from pathlib import Path
 
 from stargrove.store.durable import sync_folder
 from stargrove.store.folders import Folders, usual_folder
 from stargrove.store.ledger import Leftover
+from stargrove.store.sharing import remove_folder
 
 
 def stamp_of(database: Path) -> str:
@@ -33,7 +33,7 @@ def _removed(leftover: Leftover) -> bool:
             if name.removesuffix(".part") in leftover.names:
                 entry = folder / name
                 if entry.is_dir() and not entry.is_symlink():
-                    shutil.rmtree(entry)
+                    remove_folder(entry)
                 else:
                     entry.unlink()
     except OSError:

@@ -1,5 +1,6 @@
 """Letting a process into the file, and keeping all of them out while it is replaced or moved."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
@@ -25,6 +26,8 @@ from stargrove.store.vault import Vault
 
 DOOR_SECONDS = 120.0
 LINGER_MS = 1000
+# The process that runs agents leaves a moment after the last of them has paused.
+RUNNER_SECONDS = 8.0
 
 
 class FolderMissing(StorageError):
@@ -60,7 +63,13 @@ def open_file(folders: Folders) -> Iterator[tuple[Database, Holder]]:
 def alone(folders: Folders) -> Iterator[None]:
     """No process has the file open, and no Stargrove can open it until this ends."""
     with _door(folders):
-        if Holder(folders.locks).others_are_alive() or _is_open_elsewhere(folders):
+        holder = Holder(folders.locks)
+        deadline = time.monotonic() + RUNNER_SECONDS * folders.worktrees.exists()
+        while holder.others_are_alive() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        if _agents_are_running(folders):
+            raise StorageError("Agents are still at work; pause them and try again.")
+        if holder.others_are_alive() or _is_open_elsewhere(folders):
             raise StorageError(
                 "{path} is open in another window or program; close that and try again.",
                 path=folders.database,
@@ -101,6 +110,14 @@ def _door(folders: Folders) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _agents_are_running(folders: Folders) -> bool:
+    try:
+        with FileLock(folders.locks / "runner.lock", mode=0o600).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def _is_open_elsewhere(folders: Folders) -> bool:

@@ -5,6 +5,7 @@ Each data folder's ledger names the other as a leftover, so after a crash only o
 """
 
 import filecmp
+import os
 import shutil
 from contextlib import suppress
 from dataclasses import replace
@@ -114,7 +115,10 @@ def _copy_data(folders: Folders, vault: Vault, target: Path) -> None:
         make_private_folder(new.locks)
         note_copy(None)
         for entry in entries:
-            if entry != folders.database and entry.name != LEDGER:
+            if entry == folders.worktrees:
+                # Git takes a link's target and a file's mode for part of the work.
+                shutil.copytree(entry, new.worktrees, True, _not_files, _copy_with_mode)
+            elif entry != folders.database and entry.name != LEDGER:
                 _copy(entry, target / entry.name)
         part = unfinished(new.database)
         shutil.copyfile(folders.database, part)
@@ -133,6 +137,19 @@ def _copy(source: Path, copy: Path) -> None:
             _copy(entry, copy / entry.name)
     else:
         copy_whole(source, copy)
+
+
+def _copy_with_mode(source: str, copy: str) -> None:
+    shutil.copyfile(source, copy)
+    with Path(copy).open("r+b") as file:
+        os.fsync(file.fileno())
+    shutil.copystat(source, copy)
+
+
+def _not_files(folder: str, names: list[str]) -> list[str]:
+    """Such as a socket that a test has left."""
+    paths = (Path(folder, name) for name in names)
+    return [p.name for p in paths if not (p.is_symlink() or p.is_dir() or p.is_file())]
 
 
 def _copy_model(file: Path, copy: Path) -> None:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from stargrove.errors import UserError
-from stargrove.store import migrations
+from stargrove.store import migrations, restored_nodes
 from stargrove.store.damage import is_lost, require_sound
 from stargrove.store.database import Database, FileDamaged
 from stargrove.store.durable import copy_whole, put_in_place, unfinished
@@ -39,7 +39,9 @@ def restore(vault: Vault, backup: Path) -> Backup | None:
             shutil.copyfile(wal, beside(staged, "-wal"))
         require_restorable(staged, backup)
         kept = _keep(vault)
+        claimed = restored_nodes.disarm(staged, vault.folders.database)
         _swap(vault, staged)
+        restored_nodes.mark_unclaimed(vault.folders, claimed)
         # Receipts verify only with the key that signed them. The old key is beside `kept`.
         if (key := beside(backup, ".key")).exists():
             copy_whole(key, vault.folders.receipt_key)
@@ -52,6 +54,7 @@ def start_afresh(vault: Vault) -> Backup | None:
             migrations.migrate(database, migrations.known_steps(), in_use=lambda: False)
         kept = _keep(vault)
         _swap(vault, staged)
+        restored_nodes.mark_unclaimed(vault.folders, set())
     return kept
 
 

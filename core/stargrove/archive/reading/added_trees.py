@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from stargrove.archive.export_format import Record
+from stargrove.archive.reading.added_agents import add_nodes
 from stargrove.archive.reading.added_episodes import (
     add_insight,
     add_message,
@@ -111,6 +112,7 @@ class TreeRestorer:
                 self._add_session(session, subject_key)
         self._add_episodes(subject_key)
         self._add_derived()
+        add_nodes(transaction, self._stage, self._tree_id)
         for session_id, field in absent:
             self._catch_up(self._sessions[session_id], field)
         for session in self._sessions.values():

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from stargrove.archive.export_format import Record
 from stargrove.archive.import_record import ImportRecord
 from stargrove.archive.meter import Meter
+from stargrove.archive.reading.added_agents import add_origin
 from stargrove.archive.reading.added_episodes import add_loose_episode
 from stargrove.archive.reading.added_links import add_notes, add_relation, shift_for
 from stargrove.archive.reading.added_memories import add_memory, add_receipt
@@ -71,6 +72,7 @@ def restore_export(
             lambda batch, tree: TreeRestorer(stage, shift, meter.advance, batch, tree).restore(),
         )
         batches.each(stage.bringers(), add_notes)
+        batches.each(stage.all_agents(), add_origin)
         batches.each(stage.records("relations"), add_relation)
         batches.each(metered(_heirs_first(stage)), partial(add_memory, record))
         notary = Notary(locate_folders(space.database.path.parent, None).receipt_key)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationInfo
 from typing_extensions import TypedDict
 
+from stargrove.agents.records import NodeEventName, NodeState, StepName
 from stargrove.forest.sky import SKY_RADIUS
 from stargrove.forest.spaces import MAX_NAME_LENGTH
 
@@ -24,6 +25,8 @@ Id = Annotated[Token, AfterValidator(_renamed)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH), AfterValidator(_name)]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Count = Annotated[int, Field(ge=0, lt=1 << 53)]
+Amount = Annotated[float, Field(ge=0, le=1e9)]
+Actor = Annotated[Literal["user", "app"] | Id, Field(union_mode="left_to_right")]
 Time = Annotated[float, Field(ge=-62135596800, lt=253402300800)]  # the years 1 to 9999
 # A new star may be placed a little beyond where the user can drag one.
 Coordinate = Annotated[float, Field(ge=-2 * SKY_RADIUS, le=2 * SKY_RADIUS)]
@@ -42,7 +45,7 @@ class Listing(_Shape):
 
 class Manifest(_Shape):
     format: str
-    version: Literal[1]
+    version: Literal[1, 2]
     created_at: Time
     scope: Literal["space", "subject", "tree"]
     region: Name | None
@@ -344,6 +347,99 @@ class Policy(_Shape):
     mode: Literal["log_only", "enforce"] | None
 
 
+class AgentSettings(_Shape):
+    check: str | None
+    scope: list[str]
+    backend: str
+    model: str | None
+    openrouter: bool
+    commands: list[str]
+    approvals: list[StepName]
+
+
+class AgentCaps(_Shape):
+    iterations: Count
+    depth: Count
+    children: Count
+    descendants: Count
+    failures: Count
+    seconds: Amount
+    iteration_seconds: Amount
+    step_seconds: Amount
+    iteration_cost: Amount
+    step_cost: Amount
+    reserve: Amount
+
+
+class _Span(_Shape):
+    ending: str | None
+    started_at: Time
+    ended_at: Time | None
+
+
+class Run(_Span):
+    number: Count
+
+
+class Iteration(Run):
+    run: Count
+    claim: str | None
+    clock: Amount
+
+
+class AgentEvent(_Shape):
+    name: NodeEventName
+    actor: Actor
+    at: Time
+
+
+class Letter(_Shape):
+    message: Id
+    sender: Actor
+    is_read: bool
+
+
+class Agent(_Shape):
+    session: Id
+    parent: Id | None
+    origin: Id | None
+    goal: Id | None
+    name: str
+    branch: str
+    base: str
+    settings: AgentSettings
+    caps: AgentCaps
+    cap: Count
+    spent: Count
+    state: NodeState
+    reason: str
+    outcome: Literal["merged", "discarded"] | None
+    run: Count
+    iteration: Count
+    seconds: Amount
+    created_at: Time
+    runs: list[Run]
+    iterations: list[Iteration]
+    events: list[AgentEvent]
+    mail: list[Letter]
+
+
+class Output(_Shape):
+    kind: Literal["text", "tool", "result", "notice"]
+    text: str
+
+
+class Step(_Span):
+    session: Id
+    run: Count
+    iteration: Count
+    name: StepName | Literal["check"]
+    allowance: Count
+    cost: Count
+    cost_basis: Literal["reported", "priced", "assumed", "free"]
+    output: list[Output]
+
+
 SHAPES: dict[str, type] = {
     "subjects": Subject,
     "sessions": Session,
@@ -360,6 +456,8 @@ SHAPES: dict[str, type] = {
     "receipts": Receipt,
     "profiles": Profile,
     "policies": Policy,
+    "agents": Agent,
+    "steps": Step,
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import apsw
 
-from stargrove.archive.export_format import KINDS, MANIFEST, Record, records_file
+from stargrove.archive.export_format import MANIFEST, Record, kinds_in, records_file
 from stargrove.archive.meter import Meter
 from stargrove.archive.reading.export_files import Export
 from stargrove.archive.reading.shapes import SHAPES, Manifest, checker
@@ -39,6 +39,7 @@ _NEEDS = {
     "summaries": {"up_to": "messages"},
     "splits": {"message": "messages", "fork_point": "messages", "child": "sessions"},
     "memories": {"merged_into": "memories"},
+    "agents": {"parent": "sessions", "goal": "messages"},
 }
 _UNMET = """SELECT needer FROM needs n WHERE NOT EXISTS (
     SELECT 1 FROM records INDEXED BY by_id WHERE id = n.id AND kind = n.kind AND tree IS n.tree)"""
@@ -56,7 +57,7 @@ def checked_manifest(export: Export) -> Record:
         manifest: Record = checker(Manifest).validate_python(export.manifest())
     except ValueError as error:
         raise export.damaged(MANIFEST) from error
-    if not manifest["records"].keys() >= set(KINDS):
+    if not manifest["records"].keys() >= set(kinds_in(manifest["version"])):
         raise export.damaged(MANIFEST)
     return manifest
 
@@ -72,10 +73,11 @@ class Stage:
         self, export: Export, on_progress: OnProgress, rename: Callable[[str], str] | None = None
     ) -> None:
         """Raises UserError unless every record is whole and all that it needs is there."""
-        listings = checked_manifest(export)["records"]
-        meter = Meter("verifying", sum(listings[kind]["count"] for kind in KINDS), on_progress)
+        manifest = checked_manifest(export)
+        listings, kinds = manifest["records"], kinds_in(manifest["version"])
+        meter = Meter("verifying", sum(listings[kind]["count"] for kind in kinds), on_progress)
         try:
-            for kind in KINDS:
+            for kind in kinds:
                 check = checker(SHAPES[kind]).validate_python
                 for number, line in enumerate(export.lines(kind, **listings[kind]), 1):
                     try:
@@ -102,6 +104,9 @@ class Stage:
 
     def all_sessions(self) -> Iterator[Record]:
         return self._select("kind = 'sessions'", ())
+
+    def all_agents(self) -> Iterator[Record]:
+        return self._select("kind = 'agents'", ())
 
     def bringers(self) -> Iterator[Record]:
         """The messages that bring something in, and the sessions that open with something."""

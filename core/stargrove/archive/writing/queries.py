@@ -228,4 +228,32 @@ _QUERIES = {
            FROM policy_bundles b CROSS JOIN spaces ON id = space
            WHERE space = :space AND :scope = 'space' ORDER BY b.rowid"""
     ),
+    # Without the paths, which mean nothing elsewhere and tell whose computer this is.
+    "agents": _Query(
+        """SELECT n.id AS session, parent_id AS parent, origin_id AS origin, goal_id AS goal, name,
+               branch, base, settings, caps, cap, spent, state, reason, outcome, run, iteration,
+               seconds, created_at,
+               (SELECT json_group_array(json_object('number', number, 'ending', ending,
+                    'started_at', started_at, 'ended_at', ended_at))
+                FROM agent_runs WHERE node_id = n.id) AS runs,
+               (SELECT json_group_array(json_object('run', i.run, 'number', number,
+                    'ending', ending, 'claim', claim, 'clock', clock, 'started_at', started_at,
+                    'ended_at', ended_at))
+                FROM agent_iterations i WHERE node_id = n.id) AS iterations,
+               (SELECT json_group_array(json_object('name', e.name, 'actor', actor, 'at', at)
+                    ORDER BY seq) FROM agent_events e WHERE node_id = n.id) AS events,
+               (SELECT json_group_array(json_object('message', message_id, 'sender', sender,
+                    'is_read', json(iif(is_read, 'true', 'false'))))
+                FROM agent_mail WHERE node_id = n.id) AS mail
+           FROM chosen_sessions c CROSS JOIN agent_nodes n ON n.id = c.id ORDER BY n.rowid""",
+        nested="settings caps runs iterations events mail",
+    ),
+    "steps": _Query(
+        """SELECT node_id AS session, run, iteration, name, ending, allowance, cost, cost_basis,
+               started_at, ended_at,
+               (SELECT json_group_array(json_object('kind', kind, 'text', text) ORDER BY seq)
+                FROM agent_output WHERE step_id = s.id) AS output
+           FROM agent_steps s WHERE node_id IN chosen_sessions ORDER BY id""",
+        nested="output",
+    ),
 }

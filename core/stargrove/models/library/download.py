@@ -20,6 +20,7 @@ from stargrove.models.library.convert import CONVERTERS
 from stargrove.models.library.header import read_header
 from stargrove.progress import Progress
 from stargrove.store.folders import writing_to
+from stargrove.store.sharing import patiently, remove_folder
 
 TIMEOUT = httpx.Timeout(120, connect=20)
 FRUITLESS_TRIES = 3
@@ -65,8 +66,8 @@ class Downloader:
                     caller.emit(Progress("converting"))
                     CONVERTERS[entry.converter](staging, made, entry.title)
                 read_header(made)
-                made.replace(target)
-                shutil.rmtree(staging)
+                patiently(made.replace, target)
+                remove_folder(staging)
 
     def _fetch_sources(self, caller: Caller, entry: Entry, staging: Path) -> None:
         try:

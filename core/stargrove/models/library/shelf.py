@@ -10,6 +10,7 @@ from stargrove.models.library.header import Header, read_header
 from stargrove.store import changes
 from stargrove.store.database import Database
 from stargrove.store.folders import writing_to
+from stargrove.store.sharing import patiently
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Shelf:
         """Only a file in the models folder is ours to delete."""
         if path in gguf_files(self.folder):
             with writing_to(self.folder):
-                path.unlink()
+                patiently(path.unlink)
         self._write("DELETE FROM linked_models WHERE path = ?", str(path))
 
     def _name(self, path: Path) -> str:

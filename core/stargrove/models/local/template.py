@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import sys
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -48,7 +49,7 @@ class ChatTemplate:
         environment.filters["tojson"] = _to_json
         environment.globals.update(
             raise_exception=_refuse,
-            strftime_now=lambda pattern: datetime.now().strftime(pattern),
+            strftime_now=_strftime_now,
             bos_token=vocabulary.spelling(vocabulary.bos),
             eos_token=vocabulary.spelling(vocabulary.eos),
         )
@@ -142,4 +143,11 @@ def _refuse(reason: str) -> NoReturn:
 def _unusable(error: Exception) -> ModelError:
     return ModelError(
         "This model's chat template failed ({reason}); choose another model.", reason=error
+    )
+
+
+def _strftime_now(pattern: str) -> str:
+    """Templates write `%-d` for a day without its zero, which Windows spells `%#d`."""
+    return datetime.now().strftime(
+        pattern.replace("%-", "%#") if sys.platform == "win32" else pattern
     )

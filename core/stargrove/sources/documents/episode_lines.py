@@ -7,12 +7,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from typing import Any, BinaryIO
 
 from stargrove.errors import UserError
 from stargrove.forest.episodes import MAX_TEXT_LENGTH
+from stargrove.forest.records import moment
 from stargrove.forest.spaces import checked_name
 from stargrove.memory.episodes import seconds
 from stargrove.memory.file_text import decoded, plain
@@ -167,10 +168,10 @@ def _time(file: File, number: int, record: Record) -> float:
     try:
         if re.fullmatch(r"\d{9,13}(\.\d+)?", written := str(value).strip()):
             count = float(written)
-            when = datetime.fromtimestamp(count / 1000 if count > LATEST_SECONDS else count, UTC)
+            when = moment(count / 1000 if count > LATEST_SECONDS else count)
         else:
             when = datetime.fromisoformat(written.replace("/", "-").removesuffix(" UTC"))
-        datetime.fromtimestamp(seconds(when), UTC)
+        moment(seconds(when))
     except (ValueError, OverflowError, OSError):
         raise UserError(
             "Line {number} of {name} has the time {value}; write it like 2026-04-02T09:30:00Z.",
