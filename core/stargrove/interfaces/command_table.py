@@ -52,6 +52,7 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "storage": ("recovery:folders", "See and move Stargrove's folders."),
     },
     "Other programs": {
+        "agent": ("agent:app", "Hand work in a repository to bounded agents."),
         "serve": ("serve:serve", "Serve the HTTP API."),
         "keys": ("serve:keys", "Manage the keys of the HTTP API."),
         "mcp": ("mcp:app", "Serve granted subjects to coding agents."),

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from stargrove import Connector, ConnectorKind, Grove, NotFound, SyncReport, UserError
-from stargrove.interfaces.terminal import AsJson, Subject, complain, progress_bar, report
+from stargrove.interfaces.terminal import AsJson, Subject, complain, minute, progress_bar, report
 
 DRY_RUN_LIMIT = 1000
 LISTED_ITEMS = 20
@@ -204,7 +204,7 @@ def _report_saved(as_json: bool, connector: Connector) -> None:
 def _report_lines(synced: SyncReport) -> Iterator[str]:
     for item in synced.items[:LISTED_ITEMS]:
         words = " ".join(item.text.split())[:100]
-        yield f"{'~' if item.edited else '+'} {item.occurred_at.astimezone():%Y-%m-%d}  {words}"
+        yield f"{'~' if item.edited else '+'} {minute(item.occurred_at)[:10]}  {words}"
     if (unlisted := synced.added + synced.updated - LISTED_ITEMS) > 0:
         yield f"  and {unlisted} more"
     yield (

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from stargrove import Erased, Grove, NotFound, UserError
+from stargrove import Erased, ErasurePreview, Grove, NotFound, UserError
 from stargrove.interfaces.terminal import AsJson, Subject, progress_bar, report
 
 Yes = Annotated[bool, typer.Option("--yes", help="Erase. Without it, only say what would go.")]
@@ -17,6 +17,7 @@ OUT_OF_REACH = (
     "what a remote model's provider has kept",
     "remnants on the disk itself, in system backups or in a sync service's history",
     "other messages that repeat it, such as edits and later answers",
+    "agents' branches and commits, and the transcripts that their own programs keep",
 )
 
 
@@ -67,10 +68,7 @@ def _kind_of(grove: Grove, wanted: str) -> str:
 
 def _erase(grove: Grove, target: dict[str, Any], yes: bool, as_json: bool) -> None:
     if not yes:
-        raise UserError(
-            "That would erase {what} for good and replace every backup; add --yes to go ahead.",
-            what=_in_words(grove.erasure.preview(**target).erased),
-        )
+        raise _unconfirmed(grove.erasure.preview(**target))
     with progress_bar() as on_progress:
         done = grove.erasure.erase(**target, on_progress=on_progress)
 
@@ -91,6 +89,21 @@ def _erase(grove: Grove, target: dict[str, Any], yes: bool, as_json: bool) -> No
     report(as_json, value, lines())
     if done.problem is not None:
         raise UserError("It is not yet wiped from the disk: {cause}", cause=done.problem)
+
+
+def _unconfirmed(preview: ErasurePreview) -> UserError:
+    if preview.branches:
+        return UserError(
+            "That would pause the agents there, erase {what} and their worktrees for good, and "
+            "replace every backup, while the commits on {branches} and the programs' own "
+            "transcripts stay; add --yes to go ahead.",
+            what=_in_words(preview.erased),
+            branches=", ".join(preview.branches),
+        )
+    return UserError(
+        "That would erase {what} for good and replace every backup; add --yes to go ahead.",
+        what=_in_words(preview.erased),
+    )
 
 
 def _in_words(erased: Erased) -> str:
