@@ -34,7 +34,8 @@ def run_window() -> int:
         return 0 if opener.is_taken else 1
     sys.excepthook = lambda *bug: report_bug(opener.grove.data_dir / LOG_NAME, *bug)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, application.quit))
+        # Not `quit`, which would ask about working agents when there is nobody to answer.
+        signal.signal(number, lambda *_: QTimer.singleShot(0, application.exit))
     with closing(opener):
         return application.exec()
 
@@ -52,7 +53,7 @@ def show_window_once(screenshot: Path | None) -> None:
         QTimer.singleShot(SETTLE_MS, settling.quit)
         settling.exec()
         picture = window.grab()
-        window.close()
+        window.close_leaving_agents()
     sys.excepthook = sys.__excepthook__
     if failures:
         raise failures[0]

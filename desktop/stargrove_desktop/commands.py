@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from stargrove import Progress, Session
+from stargrove_desktop.agents.commands import AgentCommands
 from stargrove_desktop.branches.questions import (
     ask_for_instructions,
     ask_how_to_fork,
@@ -35,6 +36,7 @@ class Commands:
         self._write = workspace.background.write
         self.files = FileCommands(workspace, window)
         self.data = DataCommands(workspace, window)
+        self.agents = AgentCommands(workspace, window)
 
     def new_conversation(self, position: Position | None = None) -> None:
         subject = self._selection.subject or "personal"
@@ -230,6 +232,8 @@ class Commands:
         if session.parent_id is not None:
             send = partial(self.send_conclusion, session_id)
             menu.addAction(tr("Send the conclusion to the parent"), send)
+        menu.addSeparator()
+        self.agents.add_entries(menu, session_id)
         menu.addSeparator()
         menu.addAction(tr("Hand off…"), partial(self.hand_off, session_id))
         menu.addAction(tr("Copy as Markdown"), partial(self.files.copy_markdown, session_id))

@@ -1,6 +1,8 @@
 """The interface's language. Every string is in one context of Qt's translation files."""
 
 import math
+from contextlib import suppress
+from datetime import datetime
 from importlib.resources import files
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QObject, QTranslator
@@ -14,6 +16,12 @@ LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 def tr(text: str, /, **values: object) -> str:
     """Translate `text`, then fill in its {fields}."""
     return QCoreApplication.translate(CONTEXT, text).format_map(values)
+
+
+def local_day(at: datetime) -> str:
+    with suppress(OverflowError, OSError, ValueError):  # Windows has no local time before 1970
+        at = at.astimezone()
+    return at.date().isoformat()
 
 
 def is_chinese() -> bool:

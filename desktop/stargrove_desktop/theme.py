@@ -29,6 +29,8 @@ class Theme:
     on_accent: str
     warning: str
     warning_fill: str
+    added: str
+    removed: str
     code_style: str
     hues: list[str]
 

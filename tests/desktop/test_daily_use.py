@@ -189,6 +189,7 @@ def test_the_map_is_drawn_before_the_rest_of_the_engine_is_imported(gardener):
     ).split()
     assert (stars, b"stargrove.forest.sky" in loaded) == (b"2", True)
     assert not {b"stargrove.memory.search", b"stargrove.policy.gate", b"markdown_it"} & {*loaded}
+    assert b"stargrove.agents" not in loaded
 
 
 def test_a_released_instance_may_be_freed_on_any_thread(qapp, tmp_path):

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QListWidget,
     QMenu,
     QTabBar,
+    QTreeWidget,
+    QTreeWidgetItemIterator,
     QWidget,
 )
 
@@ -64,7 +66,7 @@ class User:
         self._returns_to(self.window)
 
     def waits_until(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=15_001)
         return condition()
 
     # Looking
@@ -92,6 +94,21 @@ class User:
 
     def star(self, title):
         return self.waits_until(lambda: [s for s in self.sky.chart.stars if s.title == title])[0]
+
+    def sees(self, name, state):
+        """The agent node of that name, once the window knows it to be in that state."""
+
+        def matches():
+            nodes = self.window.workspace.nodes.all.values()
+            return [n for n in nodes if n.name == name and (n.outcome or n.state) == state]
+
+        return self.waits_until(matches)[0]
+
+    def table(self, name):
+        """Each row's texts, with a child after its parent."""
+        view = self.finds(name, QTreeWidget)
+        items = (each.value() for each in QTreeWidgetItemIterator(view))
+        return [[item.text(place) for place in range(view.columnCount())] for item in items]
 
     def messages(self):
         self.waits_until(lambda: self.transcript.is_settled)

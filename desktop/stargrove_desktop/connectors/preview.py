@@ -16,7 +16,7 @@ from stargrove_desktop.controls import (
     plain_tooltip,
     row,
 )
-from stargrove_desktop.language import explain, tr
+from stargrove_desktop.language import explain, local_day, tr
 
 
 class Preview(QWidget):
@@ -49,7 +49,7 @@ class Preview(QWidget):
 
 
 def _row(item: SyncItem) -> QListWidgetItem:
-    facts = [f"{item.occurred_at.astimezone():%Y-%m-%d}", *[tr("edited")] * item.edited]
+    facts = [local_day(item.occurred_at), *[tr("edited")] * item.edited]
     entry = QListWidgetItem(" · ".join([*facts, " ".join(item.text.split())]))
     entry.setToolTip(plain_tooltip(item.text))
     return entry

@@ -30,8 +30,6 @@ class Composer(QFrame):
         self._files = commands.files
         self._session: Session | None = None
         self.editor = Editor(tr("Message"))
-        self.editor.setPlaceholderText(tr("Say something, or type @ to bring something in…"))
-        self.editor.takes_files = True
         self._brought, self._meter = DraftChips(workspace, theme), Meter(workspace)
         self._model = QComboBox()
         self._model.setAccessibleName(tr("Model"))
@@ -43,9 +41,16 @@ class Composer(QFrame):
         self._stop = icon_button(stop_icon, tr("Stop"), self._escape, 26)
         self.setProperty("role", "composer")
         self._note = icon_button(theme.icon("note-pencil"), tr("Write as a note"), self.write_note)
-        attach = icon_button(theme.icon("paperclip"), tr("Attach files"), self._choose_files)
-        controls = row(
-            self._model, self._meter, attach, self._note, self._send, self._stop, spacing=2
+        self._attach = icon_button(theme.icon("paperclip"), tr("Attach files"), self._choose_files)
+        self._controls = controls = row(
+            self._model,
+            self._meter,
+            None,
+            self._attach,
+            self._note,
+            self._send,
+            self._stop,
+            spacing=2,
         )
         controls.setStretchFactor(self._meter, 1)
         self.setLayout(
@@ -71,10 +76,11 @@ class Composer(QFrame):
             self._list_models()
         self._brought.show_session(session.id)
         self._meter.show_session(session)
+        self._dress()
         self._show_buttons()
 
     def attach(self, source: QMimeData) -> None:
-        if self._session is None:
+        if self._session is None or self._tells_a_node():
             return
         if paths := [url.toLocalFile() for url in source.urls() if url.isLocalFile()]:
             self._files.attach_files(self._session.id, paths)
@@ -92,7 +98,7 @@ class Composer(QFrame):
             self._files.choose_attachments(self._session.id)
 
     def _pick(self) -> None:
-        if self._session is None:
+        if self._session is None or self._tells_a_node():
             return
         session_id = self._session.id
 
@@ -121,6 +127,21 @@ class Composer(QFrame):
     def _is_answering(self) -> bool:
         return self._session is not None and self._session.id in self._turns.running
 
+    def _tells_a_node(self) -> bool:
+        return self._session is not None and self._workspace.nodes.is_live(self._session.id)
+
+    def _dress(self) -> None:
+        """A live node takes words alone, and has a model of its own."""
+        chats = self.editor.takes_files = not self._tells_a_node()
+        for widget in (self._model, self._meter, self._attach, self._note):
+            widget.setVisible(chats)
+        self._controls.setStretch(2, not chats)
+        self.editor.setPlaceholderText(
+            tr("Say something, or type @ to bring something in…")
+            if chats
+            else tr("Tell the agent something for its next step…")
+        )
+
     def _show_buttons(self) -> None:
         self._stop.setVisible(self._is_answering())
         self._send.setVisible(not self._is_answering())
@@ -132,7 +153,8 @@ class Composer(QFrame):
         if self._session is not None and text.strip() and not self._is_answering():
             self.editor.clear()
             self.editor.setFocus()
-            (how or self._turns.send)(self._session.id, text)
+            send = self._turns.tell if self._tells_a_node() else how or self._turns.send
+            send(self._session.id, text)
             self.sent.emit()
 
     def _escape(self) -> None:

@@ -1,5 +1,8 @@
 """The selected session."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame
 
@@ -20,6 +23,9 @@ from stargrove_desktop.inspector.drawer import INBOX, Inspector
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
+if TYPE_CHECKING:
+    from stargrove_desktop.agents.banner import Banner
+
 # In a lower pane, the inspector and the offers together would leave no conversation.
 ROOM_FOR_BOTH = 820
 
@@ -28,6 +34,7 @@ class ConversationPane(QFrame):
     def __init__(self, workspace: Workspace, commands: Commands, theme: Theme) -> None:
         super().__init__()
         self._workspace, self._selection = workspace, workspace.selection
+        self._commands, self._theme = commands, theme
         self._session: Session | None = None
         self.header = Header(workspace, commands, theme)
         self.inspector = Inspector(workspace, theme)
@@ -37,6 +44,9 @@ class ConversationPane(QFrame):
         self._suggestions = Suggestions(workspace, commands, theme)
         self.composer = Composer(workspace, commands, theme)
 
+        self._banners = column(margins=(16, 2, 16, 6))
+        self._above = frame("", self._banners)
+        self._above.hide()
         self._drawer = frame("", column(self.inspector, margins=(16, 4, 16, 8)))
         self._drawer.hide()
         self._offers = frame("", column(self._suggestions))
@@ -47,7 +57,13 @@ class ConversationPane(QFrame):
         bottom.setMaximumWidth(WIDEST + 32)
         centred = row(0, bottom, 0, spacing=0)
         layout = column(
-            self.header, self._drawer, self.find_bar, self.transcript, centred, spacing=0
+            self.header,
+            self._above,
+            self._drawer,
+            self.find_bar,
+            self.transcript,
+            centred,
+            spacing=0,
         )
         layout.setStretchFactor(self.transcript, 1)
         self.setLayout(layout)
@@ -64,7 +80,9 @@ class ConversationPane(QFrame):
         self._selection.session_changed.connect(self._open)
         workspace.feed.changed.connect(self._follow)
         workspace.turns.state_changed.connect(self._follow_turn)
+        workspace.nodes.changed.connect(self._follow_node)
         self._answering = False
+        self._node_is_live: bool | None = None  # None for any other session
         self._open()
 
     def inspect(self, page: int) -> None:
@@ -79,7 +97,9 @@ class ConversationPane(QFrame):
 
     def _open(self) -> None:
         self.find_bar.hide()
-        self._workspace.turns.read_ahead(self._selection.session_id)
+        session_id = self._selection.session_id
+        is_node = session_id in self._workspace.nodes.all
+        self._workspace.turns.read_ahead(None if is_node else session_id)
         self._show(lineage_changed=True)
 
     def _follow(self, changes: ChangeSet) -> None:
@@ -94,6 +114,31 @@ class ConversationPane(QFrame):
             self._show(lineage_changed=reshaped)
         elif changes.sessions:
             self.header.show_session(session, lineage_changed=True)
+
+    def _follow_node(self, changed: set[str]) -> None:
+        if (session_id := self._selection.session_id) not in changed:
+            return
+        node = self._workspace.nodes.all.get(session_id or "")
+        if self._node_is_live != (node and node.is_live):
+            self._workspace.turns.read_ahead(None)
+            self._show(lineage_changed=False)
+        else:
+            self._show_node()
+
+    def _show_node(self) -> None:
+        node = self._workspace.nodes.all.get(self._selection.session_id or "")
+        self._node_is_live = node.is_live if node else None
+        if node is not None:
+            self._banner.show_node(node)
+        self._above.setVisible(node is not None and self._drawer.isHidden())
+
+    @cached_property
+    def _banner(self) -> "Banner":
+        from stargrove_desktop.agents.banner import Banner
+
+        banner = Banner(self._workspace, self._commands.agents, self._theme)
+        self._banners.addWidget(banner)
+        return banner
 
     def _follow_turn(self, session_id: str) -> None:
         if session_id != self._selection.session_id:
@@ -115,15 +160,18 @@ class ConversationPane(QFrame):
         self.composer.setVisible(session.status != "trashed")
         self._suggestions.show_session(session)
         self.transcript.show_session(session)
+        self._show_node()
         self._show_status()
 
     def _show_status(self) -> None:
         if (session := self._session) is not None:
             tip = session.tip and self._workspace.grove.messages.get(session.tip)
             awaits_answer = bool(tip and tip.role == "user" and not tip.erased)
-            self._status.show_session(session, awaits_answer=awaits_answer)
+            is_node = session.id in self._workspace.nodes.all
+            self._status.show_session(session, awaits_answer=awaits_answer and not is_node)
 
     def _show_drawer(self, shown: bool) -> None:
         self._drawer.setVisible(shown)
+        self._show_node()
         self._offers.setVisible(not shown or self.height() >= ROOM_FOR_BOTH)
         (self.inspector if shown else self.composer).setFocus()

@@ -115,6 +115,7 @@ class Transcript(Stack):
         assert session is not None
         focus = self._focused_button()
         busy = session.answering or session.id in self._turns.running or session.status == "trashed"
+        busy |= self._around.workspace.nodes.is_live(session.id)
         known = {view.message.id: view for view in self.views}
         left_out = set(messages.left_out(session.id))
         self.views = []

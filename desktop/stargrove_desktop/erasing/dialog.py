@@ -53,6 +53,8 @@ class EraseDialog(QDialog):
             wrap=True,
         )
         self._note.setFixedWidth(TEXT_WIDTH)
+        self._agents = label(wrap=True)
+        self._agents.hide()
         self._problem, self._status = label(wrap=True), label(role="caption")
         self._problem_box = frame("problem", column(self._problem, margins=12))
         self._bar = QProgressBar(textVisible=False)
@@ -63,6 +65,7 @@ class EraseDialog(QDialog):
             column(self._heading, self._name, spacing=4),
             self._figures,
             column(self._forks, self._forks_note, spacing=2),
+            self._agents,
             self._note,
             _limits(),
             self._problem_box,
@@ -100,6 +103,8 @@ class EraseDialog(QDialog):
 
     def _show_preview(self, preview: ErasurePreview) -> None:
         self._show_figures(preview.erased)
+        self._agents.setText(wording.about_agents(preview))
+        self._agents.setVisible(bool(self._agents.text()))
         if preview.forks:
             self._forks.setText(tr("Erase its forks too ({count})", count=preview.forks))
             self._forks_note.setText(
@@ -167,6 +172,7 @@ class EraseDialog(QDialog):
     def _show_report(self, report: ErasureReport) -> None:
         self._heading.setText(tr("Erased") if report.finished else tr("Not finished yet"))
         self._name.clear()
+        self._agents.hide()
         self._show_figures(report.erased)
         self._note.setText(wording.outcome(report))
         self._close.setText(tr("Close"))

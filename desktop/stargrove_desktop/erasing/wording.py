@@ -2,8 +2,10 @@
 
 from dataclasses import asdict
 
-from stargrove import Erased, ErasureReport
+from stargrove import Erased, ErasurePreview, ErasureReport
 from stargrove_desktop.language import explain, tr
+
+MOST_BRANCHES = 4
 
 
 def figures(erased: Erased) -> list[tuple[str, int]]:
@@ -17,6 +19,7 @@ def figures(erased: Erased) -> list[tuple[str, int]]:
         "memories": tr("Memories"),
         "summaries": tr("Digests and summaries"),
         "receipts": tr("Receipts"),
+        "agents": tr("Agents"),
     }
     return [(names[kind], count) for kind, count in asdict(erased).items() if count]
 
@@ -27,7 +30,22 @@ def out_of_reach() -> list[str]:
         tr("What a remote model's provider has kept"),
         tr("Remnants on the disk itself, in system backups or in a sync service's history"),
         tr("Other messages that repeat it, such as edits and later answers"),
+        tr("Agents' branches and commits, and the transcripts that their own programs keep"),
     ]
+
+
+def about_agents(preview: ErasurePreview) -> str:
+    """Empty if it reaches none."""
+    lines = []
+    if preview.worktrees:
+        lines.append(
+            tr("The agents there are paused first, and lose whatever they have not committed.")
+        )
+    if preview.branches:
+        shown = ", ".join(preview.branches[:MOST_BRANCHES])
+        more = "…" * (len(preview.branches) > MOST_BRANCHES)
+        lines.append(tr("Their commits stay in your repository, on {branches}.", branches=shown + more))
+    return " ".join(lines)
 
 
 def outcome(report: ErasureReport) -> str:

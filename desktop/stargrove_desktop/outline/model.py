@@ -1,6 +1,6 @@
 """A listing as Qt's table model. A row costs nothing until it is shown."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -15,12 +15,17 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from stargrove import Star
+from stargrove_desktop.agents.ring import draw_badge
+from stargrove_desktop.agents.wording import described, standing, state_name
 from stargrove_desktop.controls import plain_tooltip
-from stargrove_desktop.language import tr
+from stargrove_desktop.language import local_day, tr
 from stargrove_desktop.outline.listing import Column, Listing, home_of
 from stargrove_desktop.sky.atlas import Atlas
 from stargrove_desktop.sky.chart import name_of
 from stargrove_desktop.theme import Theme
+
+if TYPE_CHECKING:
+    from stargrove import Node
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -40,6 +45,9 @@ class OutlineModel(QAbstractTableModel):
         self.listing = listing
         self.endResetModel()
 
+    def node_of(self, star: Star) -> "Node | None":
+        return self._atlas.chart.nodes.get(star.id)
+
     def rowCount(self, parent: Index | None = None) -> int:
         return 0 if parent is not None and parent.isValid() else len(self.listing.stars)
 
@@ -58,6 +66,8 @@ class OutlineModel(QAbstractTableModel):
             return self._text(star, column)
         if column == Column.SUBJECT and role == Role.ToolTipRole:
             return plain_tooltip(home_of(star))
+        if column == Column.STATE and role == Role.ToolTipRole:
+            return plain_tooltip(self._text(star, column))
         if column != Column.TITLE:
             return QColor(self._theme.muted) if role == Role.ForegroundRole else None
         if role == Role.ToolTipRole:
@@ -65,7 +75,9 @@ class OutlineModel(QAbstractTableModel):
         if role == Role.AccessibleDescriptionRole:
             parent = self._atlas.chart.star(star.parent_id)
             origin = tr("Forked from {title}.", title=name_of(parent)) if parent else ""
-            return f"{origin} {self._atlas.digest(star.id)}".strip()
+            node = self.node_of(star)
+            parts = origin, described(node) if node else "", self._atlas.digest(star.id)
+            return " ".join(filter(None, parts))
         return None
 
     def _text(self, star: Star, column: int) -> str:
@@ -77,8 +89,10 @@ class OutlineModel(QAbstractTableModel):
             case Column.TURNS:
                 return str(star.turns)
             case Column.ACTIVE:
-                return star.active_at.astimezone().date().isoformat()
+                return local_day(star.active_at)
+        node = self.node_of(star)
         states = {
+            tr("Agent: {state}", state=state_name(node)) if node else "": node,
             tr("Being answered"): star.answering,
             tr("Insight waiting"): star.insights,
             tr("Proposed split"): any(s.session_id == star.id for s in self._atlas.chart.splits),
@@ -88,7 +102,10 @@ class OutlineModel(QAbstractTableModel):
 
 
 class TitleDelegate(QStyledItemDelegate):
-    """Indents a fork, after a dot of its tree's hue: full for a root, and hollow for a fork."""
+    """Indents a fork, after a dot of its tree's hue: full for a root, and hollow for a fork.
+
+    An agent node has the badge of its state instead.
+    """
 
     def __init__(self, model: OutlineModel, theme: Theme) -> None:
         super().__init__(model)
@@ -106,9 +123,12 @@ class TitleDelegate(QStyledItemDelegate):
         at = QPointF(option.rect.left() + self._indent(index) + 14, option.rect.center().y() + 1)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(hue)
-        painter.setBrush(Qt.GlobalColor.transparent if star.parent_id else hue)
-        painter.drawEllipse(at, 3.5, 3.5)
+        if node := self._model.node_of(star):
+            draw_badge(painter, self._theme, at, standing(node))
+        else:
+            painter.setPen(hue)
+            painter.setBrush(Qt.GlobalColor.transparent if star.parent_id else hue)
+            painter.drawEllipse(at, 3.5, 3.5)
         painter.restore()
 
     def _indent(self, index: Index) -> int:

@@ -29,7 +29,7 @@ MOST_SORTED_AT_ONCE = 3000
 ROW_HEIGHT = 30
 # Each column's width, and the width of the page below which it gives way to the titles.
 WIDTHS = {
-    Column.STATE: (130, 700),
+    Column.STATE: (190, 700),
     Column.SUBJECT: (120, 560),
     Column.TURNS: (72, 440),
     Column.ACTIVE: (112, 340),
@@ -91,6 +91,7 @@ class Outline(QFrame):
             shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
             shortcut.activated.connect(run)
         atlas.changed.connect(self._reorder)
+        atlas.nodes_changed.connect(self.table.viewport().update)
 
     def selected(self) -> list[Star]:
         stars = self.model.listing.stars

@@ -225,6 +225,7 @@ def _uses() -> dict[str, str]:
         "database": tr("Conversations"),
         "backups": tr("Backups"),
         "branch_cache": tr("Branch cache"),
+        "worktrees": tr("Agents' worktrees"),
         "models": tr("Models"),
         "free": tr("Free on the disk"),
     }

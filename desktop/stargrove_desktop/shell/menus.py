@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from stargrove_desktop.agents.commands import AgentCommands
 from stargrove_desktop.commands import Commands
 from stargrove_desktop.language import action_name, tr
 from stargrove_desktop.shell.panes import Panes
@@ -44,6 +45,7 @@ class Menus(QMenuBar):
         self._add_session_menu(commands, panes)
         self._add_view_menu(panes)
         panes.sky.add_actions(self.addMenu(tr("&Map")))
+        self._add_agents_menu(commands.agents)
         self._add_tools_menu(commands, panes)
         self._add_help_menu(commands, panes)
         workspace.feed.changed.connect(self._refresh)
@@ -67,6 +69,17 @@ class Menus(QMenuBar):
         settings.setMenuRole(QAction.MenuRole.PreferencesRole)
         leave = _add(menu, tr("Quit"), lambda: panes.window().close(), "Ctrl+Q")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _add_agents_menu(self, agents: AgentCommands) -> None:
+        menu, selection = self.addMenu(tr("&Agents")), self._workspace.selection
+        _add(
+            menu, tr("Hand to an agent…"), lambda: agents.hand_over(selection.session_id), "Ctrl+G"
+        )
+        _add(menu, tr("New agent…"), agents.hand_over)
+        _add(menu, tr("Agent dashboard"), agents.dashboard, "Ctrl+Shift+G")
+        menu.addSeparator()
+        _add(menu, tr("Step prompts…"), agents.edit_prompts)
+        _add(menu, tr("The /stargrove skill…"), agents.install_skill)
 
     def _add_tools_menu(self, commands: Commands, panes: Panes) -> None:
         menu = self.addMenu(tr("&Tools"))
@@ -174,6 +187,7 @@ class Menus(QMenuBar):
 
 def _add(menu: QMenu, text: str, run: Callable[[], object], keys: str | Keys = "") -> QAction:
     action = menu.addAction(text)
+    action.setMenuRole(QAction.MenuRole.NoRole)  # macOS would guess one from the text
     action.setShortcuts(
         [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
     )

@@ -79,17 +79,23 @@ class Opener(QObject):
 
     def close(self) -> None:
         if self._instance is not None:
-            self.window.close()
+            self.window.close_leaving_agents()
             self.grove.close()
             self._instance.release()
             self._instance = None
             self.window.deleteLater()
 
     def _reopen(self, space: str, meanwhile: Callable[[], object] | None) -> None:
+        """Agents go on through a change of space. Anything else needs the file to itself."""
+        reopen = partial(self._close_and_open, space, meanwhile)
+        if meanwhile is None or not self.window.asks_about_agents(reopen, may_go_on=False):
+            reopen()
+
+    def _close_and_open(self, space: str, meanwhile: Callable[[], object] | None) -> None:
         before = self.grove.spaces.current()
         QGuiApplication.setQuitOnLastWindowClosed(False)
         try:
-            if not self.window.close():
+            if not self.window.close_leaving_agents():
                 return
             self.close()
             if meanwhile is not None:

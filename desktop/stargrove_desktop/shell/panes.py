@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from stargrove_desktop.branches.where_was_i import WhereWasI
 from stargrove_desktop.commands import Commands
-from stargrove_desktop.controls import column, frame
+from stargrove_desktop.controls import column, frame, stretched
 from stargrove_desktop.notices import Notices
 from stargrove_desktop.shell.dialogs import Dialogs
 from stargrove_desktop.shell.sidebar import Sidebar
@@ -20,6 +20,7 @@ from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
 if TYPE_CHECKING:
+    from stargrove_desktop.agents.strip import NewsStrip
     from stargrove_desktop.conversation.pane import ConversationPane
 
 
@@ -47,9 +48,8 @@ class Panes(QWidget):
         splitter.addWidget(self._right_pane)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([216, 560, 500])
-        layout = column(splitter, Notices(workspace, theme), spacing=0)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self._foot = column(Notices(workspace, theme), spacing=0)
+        self.setLayout(stretched(column(splitter, self._foot, spacing=0)))
 
         self.sidebar.settings_wanted.connect(self.settings_wanted)
         workspace.selection.session_changed.connect(self._arrange)
@@ -57,7 +57,9 @@ class Panes(QWidget):
         workspace.comparison_wanted.connect(self._compare)
         workspace.choices.changed.connect(self._arrange)
         workspace.feed.changed.connect(self._arrange)
+        workspace.nodes.news_changed.connect(self._show_news)
         self._arrange()
+        self._show_news()
 
     @cached_property
     def conversation(self) -> "ConversationPane":
@@ -106,6 +108,18 @@ class Panes(QWidget):
         welcome.settings_wanted.connect(self.settings_wanted)
         self._centre.addWidget(welcome)
         return welcome
+
+    @cached_property
+    def _news(self) -> "NewsStrip":
+        from stargrove_desktop.agents.strip import NewsStrip
+
+        strip = NewsStrip(self._workspace, self._commands.agents, self._theme)
+        self._foot.insertWidget(0, strip)
+        return strip
+
+    def _show_news(self) -> None:
+        if self._workspace.nodes.all or "_news" in vars(self):
+            self._news.show_news()
 
     def _compare(self, left_id: str, right_id: str) -> None:
         self.dialogs.comparison(left_id, right_id)

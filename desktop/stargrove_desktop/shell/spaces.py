@@ -25,6 +25,7 @@ class SpacesMenu(QMenu):
         spaces = self._workspace.grove.spaces
         for space in spaces.list():
             action = self.addAction(literal(space_name(space)), partial(self._go, space))
+            action.setMenuRole(action.MenuRole.NoRole)  # or macOS moves a space named "Settings"
             action.setCheckable(True)
             action.setChecked(space == spaces.current())
         self.addSeparator()

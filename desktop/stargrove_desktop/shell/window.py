@@ -1,5 +1,6 @@
 """The main window. A new theme or language rebuilds its contents, which hold nothing of value."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
@@ -15,12 +16,14 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox
 
 from stargrove import ChangeSet, FileDamaged, Grove, UserError
 from stargrove_desktop.commands import Commands
+from stargrove_desktop.controls import in_front
 from stargrove_desktop.language import Language, explain, tr
 from stargrove_desktop.safekeeping.watch import DamageWatch
 from stargrove_desktop.shell.menus import Menus
 from stargrove_desktop.shell.panes import Panes
 from stargrove_desktop.shell.spaces import space_name
 from stargrove_desktop.theme import Theme, apply_theme, load_theme, resource
+from stargrove_desktop.work.nodes import nodes_at_work
 from stargrove_desktop.work.workspace import Workspace
 
 # Loading the rest of the engine competes with reading and drawing the stars.
@@ -33,7 +36,7 @@ class Window(QMainWindow):
         self.workspace, self._language = Workspace(grove), language
         self.commands = Commands(self.workspace, self)
         self._look: tuple[Theme, str | None] | None = None
-        self._closed = False
+        self._closed = self._leaves_agents = False
         self.setWindowIcon(QIcon(str(resource("icons/stargrove.svg"))))
         self.setAcceptDrops(True)
         self.resize(1280, 760)
@@ -56,6 +59,22 @@ class Window(QMainWindow):
         self.raise_()
         self.activateWindow()
 
+    def close_leaving_agents(self) -> bool:
+        """Without asking about those that are at work."""
+        self._leaves_agents = True
+        is_closed, self._leaves_agents = self.close(), False
+        return is_closed
+
+    def asks_about_agents(self, then: Callable[[], object], *, may_go_on: bool) -> bool:
+        """False if none is at work. Otherwise `then` runs unless the user cancels."""
+        if not (at_work := nodes_at_work(self.workspace.grove)):
+            return False
+        from stargrove_desktop.agents.closing import ClosingQuestion
+
+        if not isinstance(front := in_front(self), ClosingQuestion):
+            ClosingQuestion(self.workspace, at_work, then, front, may_go_on=may_go_on).open()
+        return True
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
@@ -75,6 +94,11 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed:
+            return
+        if not self._leaves_agents and self.asks_about_agents(
+            self.close_leaving_agents, may_go_on=True
+        ):
+            event.ignore()
             return
         self.panes.save()
         failure = self.workspace.drafts.save_for_good()
@@ -104,6 +128,7 @@ class Window(QMainWindow):
     def _wake(self) -> None:
         if not self._closed:
             self.workspace.choices.refresh()
+            self.workspace.nodes.wake()
             self.panes.where_was_i.greet()
 
     def _look_at_folders(self) -> None:

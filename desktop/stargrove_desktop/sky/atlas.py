@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from stargrove import ChangeSet, NotFound, UserError
+from stargrove_desktop.agents.ring import look
 from stargrove_desktop.sky.chart import Chart
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
@@ -18,11 +19,13 @@ MOST_PATCHED = 2500  # past this, building a new chart elsewhere spares the GUI 
 class Atlas(QObject):
     changed = Signal()
     subject_shown = Signal()
+    nodes_changed = Signal()  # in a way that shows
 
     def __init__(self, workspace: Workspace, theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
         self._grove, self._selection = workspace.grove, workspace.selection
         self._background, self._theme = workspace.background, theme
+        self._nodes = workspace.nodes
         self.chart = Chart(theme)
         self._digests: dict[str, str] = {}
         # One read runs at a time. What changes meanwhile waits here.
@@ -30,6 +33,7 @@ class Atlas(QObject):
         self._trees: set[str] = set()
         self._sessions: set[str] = set()
         workspace.feed.changed.connect(self._follow)
+        self._nodes.changed.connect(self._follow_nodes)
         self._selection.subject_changed.connect(self._show_subject)
         self._show_subject()
 
@@ -44,6 +48,7 @@ class Atlas(QObject):
         """The first few stars at once, and the rest when they have been read."""
         stars = self._grove.sky.stars(self._selection.subject, limit=SMALL_SKY)
         self.chart = Chart(self._theme, stars)
+        self.chart.nodes = self._nodes.all
         self._needs_all, self._needs_lines = len(stars) == SMALL_SKY, True
         self.subject_shown.emit()
         self._catch_up()
@@ -54,6 +59,11 @@ class Atlas(QObject):
         self._trees |= changes.trees
         self._sessions |= changes.sessions
         self._catch_up()
+
+    def _follow_nodes(self, changed: set[str]) -> None:
+        before, self.chart.nodes = self.chart.nodes, self._nodes.all
+        if any(look(before.get(each)) != look(self.chart.nodes.get(each)) for each in changed):
+            self.nodes_changed.emit()
 
     def _catch_up(self) -> None:
         if self._reading or not (
@@ -95,6 +105,7 @@ class Atlas(QObject):
         self._reading = False
         if subject == self._selection.subject:
             self.chart = make_chart()
+            self.chart.nodes = self._nodes.all
             self._digests.clear()
             self.changed.emit()
         self._catch_up()

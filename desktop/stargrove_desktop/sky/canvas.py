@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from stargrove import Grove, Relation, Split, Star
+from stargrove_desktop.agents.wording import described
 from stargrove_desktop.language import tr
 from stargrove_desktop.sky.atlas import Atlas
 from stargrove_desktop.sky.camera import Camera
@@ -45,6 +46,7 @@ class Canvas(Camera):
         self._fits_all = True
         self.setAccessibleName(tr("Star map"))
         atlas.changed.connect(self._follow)
+        atlas.nodes_changed.connect(self._follow_nodes)
         atlas.subject_shown.connect(self._start_afresh)
         self._selection.session_changed.connect(self._show_selection)
         self._selection.lit_changed.connect(self._renumber)
@@ -158,12 +160,24 @@ class Canvas(Camera):
         selected = self.spotlight.selected = self._selection.session_id
         star = self.chart.star(selected)
         self._awaited = None if star else selected
-        said = f"{name_of(star)}\n{self._atlas.digest(star.id)}".strip() if star else ""
-        self.setAccessibleDescription(said)
+        said = self._describe(star)
         if said and self.hasFocus() and QAccessible.isActive():
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, said))
         self._reveal_selected()
         self.viewport().update()
+
+    def _follow_nodes(self) -> None:
+        self._describe(self.chart.star(self.spotlight.selected))
+        self.viewport().update()
+
+    def _describe(self, star: Star | None) -> str:
+        said = ""
+        if star is not None:
+            node = self.chart.nodes.get(star.id)
+            lines = name_of(star), described(node) if node else "", self._atlas.digest(star.id)
+            said = "\n".join(filter(None, lines))
+        self.setAccessibleDescription(said)
+        return said
 
     def _reveal_selected(self) -> None:
         shows_all = self.is_fitted and self._fits_all

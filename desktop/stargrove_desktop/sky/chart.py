@@ -1,9 +1,9 @@
 """The stars on show, as arrays, so that a frame costs no Python for the stars out of view."""
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from stargrove import Relation, Split, Star
 from stargrove_desktop.language import session_title
 from stargrove_desktop.theme import Theme
+
+if TYPE_CHECKING:
+    from stargrove import Node
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.intp]
@@ -50,6 +53,7 @@ class Chart:
         self._theme = theme
         self.stars: list[Star] = []
         self.index: dict[str, int] = {}
+        self.nodes: Mapping[str, Node] = {}  # by their stars' ids, whether on show or not
         self.rows = np.zeros(0, list(COLUMNS.items()))
         self._trees: dict[str, int] = {}
         self._subjects: dict[str, int] = {}

@@ -6,7 +6,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from stargrove_desktop.language import tr
+from stargrove_desktop.agents.ring import draw_node
+from stargrove_desktop.agents.wording import described
+from stargrove_desktop.language import local_day, tr
 from stargrove_desktop.sky import marks
 from stargrove_desktop.sky.chart import Numbers, name_of
 from stargrove_desktop.sky.dust import Dust
@@ -46,6 +48,7 @@ class StarField:
             self._draw_stars(painter, frame, frame.visible, density)
         if len(spotlight.lit):
             self._draw_hits(painter, frame, density)
+        self._draw_nodes(painter, frame)
         self._draw_marks(painter, frame)
         labels = Labels(frame, lettering, self._digest).placed
         for label in labels:
@@ -71,6 +74,8 @@ class StarField:
         chart, theme = frame.chart, self._theme
         for number, arc, strong in zip(frame.relations, frame.arcs, frame.strong, strict=True):
             marks.draw_relation(painter, theme, chart.relations[number].kind, arc, strong=strong)
+        for arc in frame.handovers:
+            marks.draw_relation(painter, theme, marks.HANDOVER, arc)
         if len(lineage := chart.lineage(frame.spotlight.selected)) > 1:
             painter.setPen(QPen(QColor(theme.hues[chart.hues[lineage[0]]]), 2.2))
             painter.drawPolyline([QPointF(x, y) for x, y in frame.points[lineage].tolist()])
@@ -95,6 +100,11 @@ class StarField:
         self._draw_stars(painter, frame, lit, density)
         for at, radius in frame.spots(lit):
             marks.draw_hit(painter, self._theme, at, radius)
+
+    def _draw_nodes(self, painter: QPainter, frame: Frame) -> None:
+        chart = frame.chart
+        for number, (at, radius) in zip(frame.nodes, frame.spots(frame.nodes), strict=True):
+            draw_node(painter, self._theme, at, radius, chart.nodes[chart.stars[number].id])
 
     def _draw_marks(self, painter: QPainter, frame: Frame) -> None:
         chart, theme, spotlight = frame.chart, self._theme, frame.spotlight
@@ -142,9 +152,11 @@ class StarField:
     ) -> None:
         star = frame.chart.stars[number]
         facts = [star.subject, tr("Turns: {count}", count=star.turns)]
-        facts.append(star.active_at.astimezone().date().isoformat())
+        facts.append(local_day(star.active_at))
         digest, note = self._digest(star.id), " · ".join(facts)
-        if star.insights:
+        if node := frame.chart.nodes.get(star.id):
+            note = f"{star.subject}\n{described(node)}"
+        elif star.insights:
             note += "\n" + tr("Insights waiting: {count}", count=star.insights)
         card = lettering.card(name_of(star), digest, note, HOVER_WIDTH, HOVER_LINES)
         _draw_near(painter, frame, frame.point(number), 18, card)

@@ -13,6 +13,7 @@ from stargrove_desktop.sky.marks import arcs
 MARGIN = 100  # pixels beyond the view in which a star's glow or label can still show
 SHORTEST_LINE = 4
 MOST_RELATIONS = 60
+MOST_NODES = 100  # with a ring; the newest
 # The zoom at which each level after the first begins.
 LEVEL_ZOOMS = (0.035, 0.5, 1.5)
 
@@ -73,9 +74,12 @@ class Frame:
         )
         self.inside = across & down
         self.visible: Numbers = np.flatnonzero(self.inside)
+        nodes = chart.numbers(chart.nodes if self.level > Level.SUBJECTS else ())
+        self.nodes: Numbers = nodes[self.inside[nodes]][-MOST_NODES:]
         self.ghosts: Floats = chart.ghosts * zoom + self.origin
         self._find_forks()
         self._find_relations()
+        self._find_handovers()
 
     def point(self, number: int) -> QPointF:
         return QPointF(*self.points[number].tolist())
@@ -117,6 +121,22 @@ class Frame:
         self.relations, self.strong = shown[wanted], strong[wanted]
         ends = pairs[self.relations]
         self.arcs = arcs(self.points[ends[:, 0]], self.points[ends[:, 1]])
+
+    def _find_handovers(self) -> None:
+        """From a session to the agent that it started. Within one subject, a relation says it."""
+        chart = self.chart
+        pairs = [
+            (chart.index[origin.id], chart.index[node.id])
+            for node in (chart.nodes.values() if self.level > Level.SUBJECTS else ())
+            if (origin := chart.star(node.origin_id))
+            and origin.subject != node.subject
+            and node.id in chart.index
+        ]
+        self.handovers: Floats = self.arcs[:0]
+        if pairs:
+            starts, ends = self.points[np.array(pairs).T]
+            shown = self._in_view(starts, ends)[-MOST_RELATIONS:]
+            self.handovers = arcs(starts[shown], ends[shown])
 
 
 def points_along(

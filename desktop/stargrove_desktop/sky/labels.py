@@ -19,6 +19,7 @@ FEW_STARS = 24  # so few that each has its title at any zoom
 DRAG_DISCS = ((0, 0), (-48, 36), (0, 36), (48, 36))  # the pointer, and the caption under it
 MOST_AVOIDED = 2000
 CARD_WIDTH, CARD_LINES = 220, 5
+NODE_REACH = 15  # its ring and its badge
 WIDTHS, WIDE_ZOOM = (260, 170), 0.9
 
 
@@ -85,12 +86,13 @@ class Labels:
     def _take_the_sky(self) -> None:
         frame, room, chart = self._frame, self._room, self._frame.chart
         parents = frame.points[chart.numbers(split.session_id for split in chart.splits)]
+        arcs = np.vstack([frame.arcs, frame.handovers])
         room.take_lines(
-            np.vstack([frame.fork_starts, frame.arcs[:, :-1].reshape(-1, 2), parents]),
-            np.vstack([frame.fork_ends, frame.arcs[:, 1:].reshape(-1, 2), frame.ghosts]),
+            np.vstack([frame.fork_starts, arcs[:, :-1].reshape(-1, 2), parents]),
+            np.vstack([frame.fork_ends, arcs[:, 1:].reshape(-1, 2), frame.ghosts]),
         )
         room.take_discs(frame.points[frame.visible], self._reaches(frame.visible))
-        signs = np.vstack([frame.ghosts, frame.arcs[:, frame.arcs.shape[1] // 2]])
+        signs = np.vstack([frame.ghosts, arcs[:, arcs.shape[1] // 2]])
         if (drag := frame.spotlight.drag) is not None:
             hand = np.array([drag.to.x(), drag.to.y()]) * frame.zoom + frame.origin
             room.take_discs(hand + DRAG_DISCS, np.full(len(DRAG_DISCS), 24))
@@ -102,7 +104,10 @@ class Labels:
         rows = frame.chart.rows
         marked = rows["answering"][numbers] | rows["insights"][numbers]
         ringed = np.append(spotlight.lit, frame.chart.numbers([spotlight.selected]))
-        return frame.radii(numbers) + np.where(marked, 11, 1 + 6 * np.isin(numbers, ringed))
+        reaches = np.where(marked, 11, 1 + 6 * np.isin(numbers, ringed))
+        if len(frame.nodes):
+            reaches[np.isin(numbers, frame.nodes)] = NODE_REACH
+        return frame.radii(numbers) + reaches
 
     def _label_stars(self) -> None:
         frame, chart, spotlight = self._frame, self._frame.chart, self._frame.spotlight

@@ -1,17 +1,23 @@
 """What the map's lines and marks mean."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from stargrove_desktop.controls import label
+from stargrove_desktop.agents import ring
+from stargrove_desktop.agents.wording import standing, standing_names
+from stargrove_desktop.controls import clear, label
 from stargrove_desktop.language import tr
 from stargrove_desktop.sky import marks
 from stargrove_desktop.theme import Theme
+
+if TYPE_CHECKING:
+    from stargrove import Node
 
 WIDTH, HEIGHT = 48, 20
 MIDDLE = QPointF(WIDTH / 2, HEIGHT / 2)
@@ -31,12 +37,39 @@ class Legend(QFrame):
         )
         entries[tr("Insight waiting")] = self._insight
         entries[tr("Being answered")] = self._answering
-        grid = QGridLayout(self)
-        grid.setContentsMargins(12, 10, 14, 10)
-        grid.setVerticalSpacing(1)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(12, 10, 14, 10)
+        self._grid.setVerticalSpacing(1)
+        self._always, self._states = entries, set[str]()
+        self._list(entries)
+
+    def explain(self, nodes: "Iterable[Node]") -> None:
+        """Of the many states, only those that some agent is in."""
+        states = set(map(standing, nodes))
+        if states == self._states:
+            return
+        self._states, entries = states, dict(self._always)
+        if states:
+            entries[tr("Handed to an agent")] = partial(self._relation, marks.HANDOVER)
+            entries[tr("An agent's budget: spent")] = partial(self._ring, ring.NOTCHES, 0)
+            entries[tr("An agent's budget: set aside")] = partial(self._ring, 0, ring.NOTCHES)
+            entries[tr("An agent's budget: left")] = partial(self._ring, 0, 0)
+        for state, name in standing_names().items():
+            if state in states:
+                entries[tr("Agent: {state}", state=name)] = partial(self._badge, state)
+        self._list(entries)
+
+    def _list(self, entries: dict[str, Callable[[QPainter], None]]) -> None:
+        clear(self._grid)
         for number, (name, draw) in enumerate(entries.items()):
-            grid.addWidget(_Sample(draw), number, 0)
-            grid.addWidget(label(name, "caption"), number, 1)
+            self._grid.addWidget(_Sample(draw), number, 0)
+            self._grid.addWidget(label(name, "caption"), number, 1)
+
+    def _ring(self, spent: int, set_aside: int, painter: QPainter) -> None:
+        ring.draw_ring(painter, self._theme, MIDDLE, 7.5, spent, set_aside)
+
+    def _badge(self, state: str, painter: QPainter) -> None:
+        ring.draw_badge(painter, self._theme, MIDDLE, state)
 
     def _fork(self, painter: QPainter) -> None:
         painter.setPen(QColor(self._theme.hues[0]))

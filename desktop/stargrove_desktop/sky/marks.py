@@ -15,7 +15,14 @@ ARC_POINTS = 17
 BEND = 0.16
 GHOST_RADIUS = 9
 SHORTEST_SIGNED = 36
-DASHES = {"overlaps": [1, 3], "contradicts": [4, 3], "answers": [8, 3], "linked": [7, 3, 1, 3]}
+HANDOVER = "handover"
+DASHES = {
+    "overlaps": [1, 3],
+    "contradicts": [4, 3],
+    "answers": [8, 3],
+    "linked": [7, 3, 1, 3],
+    HANDOVER: [2, 5],
+}
 
 
 def relation_names() -> dict[str, str]:
@@ -65,6 +72,9 @@ def _draw_sign(painter: QPainter, theme: Theme, kind: str, colour: QColor) -> No
             painter.drawEllipse(QPointF(x, 0), 4, 4)
     elif kind == "contradicts":
         painter.drawLines([QLineF(-4, -4, 4, 4), QLineF(-4, 4, 4, -4)])
+    elif kind == HANDOVER:
+        for x in (-1, 4):
+            painter.drawPolyline([QPointF(x - 4, -4), QPointF(x, 0), QPointF(x - 4, 4)])
     elif kind == "linked":
         painter.setBrush(colour)
         painter.drawRect(-3, -3, 6, 6)

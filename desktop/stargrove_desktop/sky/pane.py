@@ -62,6 +62,7 @@ class SkyPane(QWidget):
         self.setFocusProxy(view)
         view.attention_changed.connect(self._show_hints)
         view.sky_menu_wanted.connect(self._show_sky_menu)
+        atlas.nodes_changed.connect(self._explain_nodes)
         self._commands.tidied.connect(self._fit)
         self._show_hints()
 
@@ -173,7 +174,13 @@ class SkyPane(QWidget):
 
     def _toggle_legend(self) -> None:
         self._legend.setVisible(self._legend.isHidden() and not self.view.isHidden())
+        self._explain_nodes()
         self.view.viewport().update()
+
+    def _explain_nodes(self) -> None:
+        if not self._legend.isHidden():
+            chart = self.view.chart
+            self._legend.explain(node for node in chart.nodes.values() if node.id in chart.index)
 
     def _show_menu(self) -> None:
         (self.outline if self.view.isHidden() else self.view).show_menu()

@@ -22,7 +22,7 @@ from stargrove_desktop.controls import (
     row,
     stretched,
 )
-from stargrove_desktop.language import tr
+from stargrove_desktop.language import local_day, tr
 from stargrove_desktop.support.handoff import HandoffDialog
 from stargrove_desktop.support.resolution import ResolutionDialog
 from stargrove_desktop.support.wording import duration, language, state_name, status_names
@@ -230,5 +230,5 @@ def _described(thread: _Thread) -> str:
             facts.append(tr("Late resolution") if times.resolved_at else tr("Overdue"))
     details = thread.summary
     if not details and times is not None:
-        details = tr("Last active on {date}", date=times.last_at.astimezone().date())
+        details = tr("Last active on {date}", date=local_day(times.last_at))
     return " — ".join(filter(None, (" · ".join(facts), details)))

@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from stargrove import Cancelled, Delta, Grove, Message, Progress, UserError
-from stargrove_desktop.work.background import Background
+from stargrove_desktop.work.background import Background, OnError
 from stargrove_desktop.work.drafts import Drafts
 from stargrove_desktop.work.feed import Feed
 
@@ -57,6 +57,20 @@ class Turns(QObject):
 
         note = partial(self._grove.chat.note, session_id, text, bring=brings)
         self._background.write(note, on_error=fail)
+
+    def tell(self, node_id: str, text: str, on_error: OnError | None = None) -> None:
+        """A message to an agent node is words alone, so what the draft brings in stays with it."""
+        brings = self._drafts.hand_over(node_id, text)
+
+        def keep_brings(_: object) -> None:
+            for wanted in brings:
+                self._drafts.bring(node_id, wanted)
+
+        def fail(error: UserError) -> None:
+            self._drafts.take_back(node_id, text, brings)
+            (on_error or self._background.failed.emit)(error)
+
+        self._background.write(lambda: self._grove.agents.tell(node_id, text), keep_brings, fail)
 
     def edit(self, session_id: str, message_id: str, text: str) -> None:
         self._start(session_id, partial(self._grove.chat.edit, session_id, message_id, text), text)

@@ -12,6 +12,7 @@ from stargrove_desktop.work.background import Background
 from stargrove_desktop.work.choices import ModelChoices
 from stargrove_desktop.work.drafts import Drafts, is_gone
 from stargrove_desktop.work.feed import Feed
+from stargrove_desktop.work.nodes import Nodes
 from stargrove_desktop.work.selection import Selection
 from stargrove_desktop.work.tasks import Tasks
 from stargrove_desktop.work.turns import Turns
@@ -36,6 +37,7 @@ class Workspace(QObject):
         self.turns = Turns(grove, self.background, self.feed, self.drafts)
         self.tasks = Tasks(self.background)
         self.choices = ModelChoices(grove, self.background, self.feed)
+        self.nodes = Nodes(grove, self.background, self.feed)
         self.server = ServerHost(grove, self.background, self.feed)
         self.selection.left.connect(self._leave)
         self.turns.moved.connect(self._follow_split)

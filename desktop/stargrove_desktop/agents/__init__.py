@@ -1,0 +1,1 @@
+"""Agent nodes in the window: starting, watching, steering and reviewing them."""
