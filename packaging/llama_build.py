@@ -15,7 +15,7 @@ import tarfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-OLDEST_MACOS = "13.0"
+OLDEST_MACOS = "14.0"  # as for the locked Qt
 
 EVERYWHERE = {
     "CMAKE_BUILD_TYPE": "Release",
