@@ -1,9 +1,10 @@
 # What is named here is public, and nothing else is.
 
 from .agents.backends.registry import AgentBackend
-from .agents.drafting import Draft
+from .agents.drafting import AssignmentDraft, Draft
 from .agents.git.records import CheckResult, FileDiff, Review
 from .agents.records import Assignment, Budget, Caps, Node, NodeEvent, NodeOutput, NodeStep
+from .agents.skill import SkillPlace
 from .archive.doctor import Finding
 from .archive.erasure_report import Erased, ErasurePreview, ErasureReport
 from .archive.exports import ExportReport
@@ -83,6 +84,7 @@ __all__ = [
     "AgentBackend",
     "ApiKey",
     "Assignment",
+    "AssignmentDraft",
     "Backup",
     "BackupStatus",
     "Backups",
@@ -181,6 +183,7 @@ __all__ = [
     "Session",
     "SessionBusy",
     "Skill",
+    "SkillPlace",
     "Skipped",
     "Sla",
     "Split",

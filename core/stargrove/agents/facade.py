@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stargrove.agents import granting, history, mail, signals, states
 from stargrove.agents.backends.registry import AgentBackend, Backends
-from stargrove.agents.drafting import Draft, Drafter
+from stargrove.agents.drafting import AssignmentDraft, Drafter
 from stargrove.agents.node_rows import find_node, load_node, nodes_by_id, select_nodes
 from stargrove.agents.records import (
     Assignment,
@@ -61,7 +61,7 @@ class Agents:
         *,
         repo: Path | str | None = None,
         stop: threading.Event | None = None,
-    ) -> Draft:
+    ) -> AssignmentDraft:
         """Fill in the form from plain language. `repo` is assumed if it names none."""
         return self._drafter.draft(directive, session_id, repo=repo, stop=stop)
 

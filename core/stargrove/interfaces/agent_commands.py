@@ -12,15 +12,15 @@ import typer
 from stargrove import (
     AgentBackend,
     Assignment,
+    AssignmentDraft,
     Caps,
-    Draft,
     Grove,
     Node,
     NodeOutput,
     NodeStep,
     UserError,
 )
-from stargrove.interfaces import agent_control_commands, agent_review_commands
+from stargrove.interfaces import agent_control_commands, agent_review_commands, skill_commands
 from stargrove.interfaces import agent_words as words
 from stargrove.interfaces.agent_caps import StatedCaps, as_options, changed, with_cap_options
 from stargrove.interfaces.agent_control_commands import Wait, report_when_due
@@ -227,9 +227,10 @@ def prompt(
 
 app.add_typer(agent_control_commands.app)
 app.add_typer(agent_review_commands.app)
+app.add_typer(skill_commands.app, name="skill")
 
 
-def _start_command(drafted: Draft, session_id: str | None) -> list[str]:
+def _start_command(drafted: AssignmentDraft, session_id: str | None) -> list[str]:
     """Its arguments. What the directive left open is left out, so that `start` asks for it."""
     options = [
         ("--repo", drafted.repo),
