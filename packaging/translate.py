@@ -8,12 +8,19 @@ import ast
 import subprocess
 import sys
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 RESOURCES = ROOT / "resources/stargrove_resources"
 TRANSLATIONS = RESOURCES / "translations/zh_CN.ts"
+BACKEND_SENTENCES = "notice", "sandbox_notice", "overshoot"
+# The constants that the runner of agents stores as a node's reason, or as a notice in its output.
+STORED_SENTENCES = {
+    *("CRASHED", "LEFT", "NO_RUNNER", "FAULT"),
+    *("CUT", "EXITED", "TIMED_OUT", "OUT_OF_SCOPE", "NOTICES"),
+}
 
 
 def source_texts() -> list[str]:
@@ -23,6 +30,8 @@ def source_texts() -> list[str]:
     for kind in connectors["kind"]:
         labels = (field["label"] for field in kind["fields"] + connectors["common"])
         texts.update([kind["help"], kind["token_label"], *labels])
+    for backend in tomllib.loads((RESOURCES / "backends.toml").read_text("utf-8")).values():
+        texts.update(backend[key] for key in BACKEND_SENTENCES if key in backend)
     files = *ROOT.glob("core/**/*.py"), *ROOT.glob("desktop/**/*.py")
     # The command line and the servers speak English only.
     spoken = (file for file in files if "interfaces" not in file.relative_to(ROOT).parts)
@@ -32,7 +41,18 @@ def source_texts() -> list[str]:
         match node:
             case ast.Call(func=ast.Name(id=name), args=[ast.Constant(value=str(text)), *_]):
                 texts.update([text] if name in translated else [])
-    return sorted(texts)
+    return sorted(texts.union(_stored_by_agents()))
+
+
+def _stored_by_agents() -> Iterator[str]:
+    for file in ROOT.glob("core/stargrove/agents/**/*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            match node:
+                case ast.Call(func=ast.Name(id="Verdict"), args=[_, ast.Constant(value=str(text))]):
+                    yield text
+                case ast.Assign(targets=[ast.Name(id=name)]) if name in STORED_SENTENCES:
+                    said = ast.literal_eval(node.value)
+                    yield from said.values() if isinstance(said, dict) else [said]
 
 
 def _descendants(name: str, nodes: list[ast.AST]) -> set[str]:
