@@ -1,7 +1,7 @@
 # What is named here is public, and nothing else is.
 
 from .agents.backends.registry import AgentBackend
-from .agents.drafting import AssignmentDraft, Draft
+from .agents.drafting import AssignmentDraft
 from .agents.git.records import CheckResult, FileDiff, Review
 from .agents.records import Assignment, Budget, Caps, Node, NodeEvent, NodeOutput, NodeStep
 from .agents.skill import SkillPlace
@@ -107,7 +107,6 @@ __all__ = [
     "Delta",
     "Digest",
     "DiskUse",
-    "Draft",
     "Episode",
     "Erased",
     "ErasurePreview",

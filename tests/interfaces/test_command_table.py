@@ -85,7 +85,7 @@ def methods_named(grove, sources):
 def test_a_command_reaches_whatever_the_window_does_to_data(grove):
     window, reached = (
         methods_named(grove, (file.read_text("utf-8") for file in ROOT.glob(pattern)))
-        for pattern in ("desktop/**/*.py", "core/stargrove/interfaces/*_commands.py")
+        for pattern in ("desktop/**/*.py", "core/stargrove/interfaces/cli/**/*.py")
     )
     assert {"sessions.rename", "providers.add", "backups.restore"} <= window
     assert set(REACHED_THROUGH.values()) <= reached
@@ -123,8 +123,8 @@ def test_every_command_and_option_is_in_the_manual(commands):
                 rf"`{' '.join(words)}((?: [^a-z`][^`]*)?)`(?=[^|\n]*\|.*\|.*\|$)", page, re.M
             )
             options = {name for each in command.params for name in each.opts if name[:2] == "--"}
-            if "[TURN]" in usage:
-                usage += re.search(r"^`TURN` is (.*)", page, re.M)[1]
+            for group in re.findall(r"\[(TURN|CAPS)\]", usage):
+                usage += re.search(rf"^`{group}` is (.*)", page, re.M)[1]
             assert set(re.findall(r"--[\w-]+", usage)) == options - {"--json"}, words
 
 

@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from stargrove import Grove, Progress
-from stargrove.interfaces import turn_commands
-from stargrove.interfaces.terminal import progress_bar
+from stargrove.interfaces.cli import turn_commands
+from stargrove.interfaces.cli.terminal import progress_bar
 from stargrove.models.remote import providers
 from tests.rigs.commands import Shell
 from tests.rigs.forest import raw_file, texts, tree

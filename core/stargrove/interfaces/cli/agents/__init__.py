@@ -1,0 +1,1 @@
+"""`stargrove agent ...`"""
