@@ -3,6 +3,10 @@
   <context>
     <name>Stargrove</name>
     <message>
+      <source>&amp;Agents</source>
+      <translation>智能体(&amp;A)</translation>
+    </message>
+    <message>
       <source>&amp;Edit</source>
       <translation>编辑(&amp;E)</translation>
     </message>
@@ -11,12 +15,20 @@
       <translation>文件(&amp;F)</translation>
     </message>
     <message>
+      <source>&amp;Help</source>
+      <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
       <source>&amp;Map</source>
       <translation>星图(&amp;M)</translation>
     </message>
     <message>
       <source>&amp;Session</source>
       <translation>会话(&amp;S)</translation>
+    </message>
+    <message>
+      <source>&amp;Tools</source>
+      <translation>工具(&amp;T)</translation>
     </message>
     <message>
       <source>&amp;View</source>
@@ -31,6 +43,26 @@
       <translation>调用方按全名精确匹配；请写出完整名称。</translation>
     </message>
     <message>
+      <source>A child cannot be named {name}; choose another name.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A child needs money, and the agent {name} can spare {spare}; give it some of that, or do this work without a child.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A child's cap on {name} can be at most {most} under this parent; ask for less.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A command that passes when it is done</source>
+      <translation>完成后应能通过的命令</translation>
+    </message>
+    <message>
+      <source>A command, a path or a model's name is plain text of at most {limit} characters.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A connector reads GitHub, Slack, Notion, Zendesk or Gmail into a subject, when you ask it to. It changes nothing there, and its token stays in this computer's keyring.</source>
       <translation>连接器只在你要求时，把 GitHub、Slack、Notion、Zendesk 或 Gmail 的内容读入一个主题。它不会改动那边的任何内容，令牌保存在本机的密钥环中。</translation>
     </message>
@@ -39,12 +71,28 @@
       <translation>概要最多 {limit} 个字符，请缩短。</translation>
     </message>
     <message>
+      <source>A directive holds at most {limit} characters; put the details in a file of the repository.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A field is longer than {limit} characters; shorten it.</source>
       <translation>有一项超过了 {limit} 个字符，请缩短。</translation>
     </message>
     <message>
+      <source>A folder with a git repository</source>
+      <translation>含有 git 仓库的文件夹</translation>
+    </message>
+    <message>
       <source>A fork starts clean or from a summary, not both; choose one.</source>
       <translation>分叉只能从空白或从摘要开始，请选择其中一种。</translation>
+    </message>
+    <message>
+      <source>A goal holds at most {limit} characters; put the details in a file of the repository.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A graphics card or Apple silicon, if there is one</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>A key or password in what was recalled was masked.</source>
@@ -81,6 +129,10 @@
     <message>
       <source>A memory takes 1 to {limit} characters; reword it.</source>
       <translation>一条记忆需要 1 到 {limit} 个字符；请改写。</translation>
+    </message>
+    <message>
+      <source>A message to an agent holds at most {limit} characters; shorten it.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>A model on this computer</source>
@@ -155,6 +207,22 @@
       <translation>星、技能，或消息与文档中的词语</translation>
     </message>
     <message>
+      <source>A step can pass its allowance by the cost of one request to the model.</source>
+      <translation>单个步骤最多会超出额度一次模型请求的费用。</translation>
+    </message>
+    <message>
+      <source>A step can pass its allowance by the cost of two requests to the model.</source>
+      <translation>单个步骤最多会超出额度两次模型请求的费用。</translation>
+    </message>
+    <message>
+      <source>A step can pass its allowance by what the model spends in a tenth of a second, plus two requests.</source>
+      <translation>单个步骤最多会超出额度两次请求的费用，外加模型在十分之一秒内的花费。</translation>
+    </message>
+    <message>
+      <source>A step's prompt can have up to {limit} characters; shorten it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A summary holds at most {limit} characters; shorten it.</source>
       <translation>小结最多 {limit} 个字符；请缩短。</translation>
     </message>
@@ -191,6 +259,10 @@
       <translation>内容</translation>
     </message>
     <message>
+      <source>About Stargrove</source>
+      <translation>关于 Stargrove</translation>
+    </message>
+    <message>
       <source>Accept</source>
       <translation>接受</translation>
     </message>
@@ -213,6 +285,10 @@
     <message>
       <source>Add</source>
       <translation>添加</translation>
+    </message>
+    <message>
+      <source>Add CSV export in ~/code/shop until pytest passes, and spend at most $2.</source>
+      <translation>在 ~/code/shop 里添加 CSV 导出，直到 pytest 通过，最多花 2 美元。</translation>
     </message>
     <message>
       <source>Add a connector…</source>
@@ -239,6 +315,10 @@
       <translation>把它添加到 {file}，然后重新启动 Codex。</translation>
     </message>
     <message>
+      <source>Added</source>
+      <translation>新增</translation>
+    </message>
+    <message>
       <source>Address</source>
       <translation>地址</translation>
     </message>
@@ -257,6 +337,54 @@
     <message>
       <source>Agent</source>
       <translation>智能体</translation>
+    </message>
+    <message>
+      <source>Agent dashboard</source>
+      <translation>智能体面板</translation>
+    </message>
+    <message>
+      <source>Agent “{name}”: {state}</source>
+      <translation>智能体“{name}”：{state}</translation>
+    </message>
+    <message>
+      <source>Agent: {state}</source>
+      <translation>智能体：{state}</translation>
+    </message>
+    <message>
+      <source>Agents</source>
+      <translation>智能体</translation>
+    </message>
+    <message>
+      <source>Agents are still at work; pause them and try again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Agents are still working</source>
+      <translation>智能体仍在工作</translation>
+    </message>
+    <message>
+      <source>Agents in several repositories are named {name}; give the id instead.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Agents need git {needed} or later, and this is {found}. Update git.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Agents need git. Install it from git-scm.com, and try again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Agents still working: {count}</source>
+      <translation>还有 {count} 个智能体在工作</translation>
+    </message>
+    <message>
+      <source>Agents' branches and commits, and the transcripts that their own programs keep</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Agents' worktrees</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>All</source>
@@ -299,8 +427,48 @@
       <translation>地址以明文保存，不能包含密码或查询参数；请删去这部分。</translation>
     </message>
     <message>
+      <source>An agent can change only the caps of its own children.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>An agent can read a ticked subject and add to it, and may send what it reads to its own provider. Local-only subjects are not offered.</source>
       <translation>智能体可以读取勾选的主题并向其中添加内容，也可能把读到的内容发给它自己的服务商。仅限本地的主题不会列出。</translation>
+    </message>
+    <message>
+      <source>An agent has at most {limit} paths and as many commands; name fewer.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>An agent is at work in this session; tell the agent, or fork the session to talk about it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>An agent is still at work there; pause it or kill it, and try again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>An agent needs a goal and a repository; fill them in.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>An agent works towards a goal in a repository, on a branch of its own.</source>
+      <translation>智能体在仓库中使用自己的分支，朝着一个目标工作。</translation>
+    </message>
+    <message>
+      <source>An agent's budget: left</source>
+      <translation>智能体的预算：剩余</translation>
+    </message>
+    <message>
+      <source>An agent's budget: set aside</source>
+      <translation>智能体的预算：已预留</translation>
+    </message>
+    <message>
+      <source>An agent's budget: spent</source>
+      <translation>智能体的预算：已花费</translation>
+    </message>
+    <message>
+      <source>An agent's name is 1 to {most} letters, digits, - or _, and does not begin with -.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>An answer is still being written there; wait for it, or stop it.</source>
@@ -335,6 +503,10 @@
       <translation>心得需要 1 到 {limit} 个字符，请改写。</translation>
     </message>
     <message>
+      <source>An iteration takes these steps in turn. A change reaches each agent at its next step.</source>
+      <translation>每一轮依次执行这些步骤。修改会从各智能体的下一个步骤起生效。</translation>
+    </message>
+    <message>
       <source>An older Stargrove is using {path}, which needs an upgrade; close it and try again.</source>
       <translation>旧版 Stargrove 正在使用需要升级的 {path}；请关闭它后重试。</translation>
     </message>
@@ -355,6 +527,10 @@
       <translation>这些是另一个程序对你的了解。接受的内容会记在所属主题中，并可在那里编辑；拒绝的内容会被丢弃。</translation>
     </message>
     <message>
+      <source>Another skill has this name</source>
+      <translation>已有同名的其他技能</translation>
+    </message>
+    <message>
       <source>Answer length (tokens)</source>
       <translation>回答长度（词元）</translation>
     </message>
@@ -365,6 +541,10 @@
     <message>
       <source>Answers</source>
       <translation>解答</translation>
+    </message>
+    <message>
+      <source>Any GPU, even an integrated one</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Any OpenAI-compatible server</source>
@@ -385,6 +565,14 @@
     <message>
       <source>Applied</source>
       <translation>已采用的</translation>
+    </message>
+    <message>
+      <source>Approve</source>
+      <translation>批准</translation>
+    </message>
+    <message>
+      <source>Approved</source>
+      <translation>已批准</translation>
     </message>
     <message>
       <source>Archive</source>
@@ -419,12 +607,40 @@
       <translation>想问什么都可以。把文件拖到这里即可附加，输入 @ 可引用另一颗星。冒出题外话时，分叉给它留出空间。</translation>
     </message>
     <message>
+      <source>Ask before: {step}</source>
+      <translation>此步骤前先询问：{step}</translation>
+    </message>
+    <message>
       <source>Ask several models</source>
       <translation>询问多个模型</translation>
     </message>
     <message>
       <source>Ask several models…</source>
       <translation>询问多个模型…</translation>
+    </message>
+    <message>
+      <source>Asked to end at once</source>
+      <translation>要求立即终止</translation>
+    </message>
+    <message>
+      <source>Asked to finish</source>
+      <translation>要求收尾</translation>
+    </message>
+    <message>
+      <source>Asked to pause</source>
+      <translation>要求暂停</translation>
+    </message>
+    <message>
+      <source>Asked to resume</source>
+      <translation>要求继续</translation>
+    </message>
+    <message>
+      <source>Asked to stop</source>
+      <translation>要求停止</translation>
+    </message>
+    <message>
+      <source>Assignment</source>
+      <translation>任务</translation>
     </message>
     <message>
       <source>At most {limit} things can be brought in at once; choose fewer.</source>
@@ -444,6 +660,10 @@
     </message>
     <message>
       <source>Attached files</source>
+      <translation>附件</translation>
+    </message>
+    <message>
+      <source>Attachment</source>
       <translation>附件</translation>
     </message>
     <message>
@@ -469,6 +689,10 @@
     <message>
       <source>Backed up, and the file is sound.</source>
       <translation>已备份，文件完好。</translation>
+    </message>
+    <message>
+      <source>Backend</source>
+      <translation>后端</translation>
     </message>
     <message>
       <source>Background work has reached this month's cap for remote models; raise the cap, or choose a local model.</source>
@@ -507,6 +731,10 @@
       <translation>正在回答</translation>
     </message>
     <message>
+      <source>Binary</source>
+      <translation>二进制</translation>
+    </message>
+    <message>
       <source>Blank: {count}</source>
       <translation>空白：{count}</translation>
     </message>
@@ -519,12 +747,24 @@
       <translation>书签</translation>
     </message>
     <message>
+      <source>Branch</source>
+      <translation>分支</translation>
+    </message>
+    <message>
       <source>Branch cache</source>
       <translation>分支缓存</translation>
     </message>
     <message>
       <source>Branch cache on disk</source>
       <translation>磁盘上的分支缓存</translation>
+    </message>
+    <message>
+      <source>Branch to start from</source>
+      <translation>起始分支</translation>
+    </message>
+    <message>
+      <source>Break off now, with its children. It can be resumed.</source>
+      <translation>连同子智能体立即中断，之后可以继续。</translation>
     </message>
     <message>
       <source>Brief</source>
@@ -537,6 +777,14 @@
     <message>
       <source>Bring it in?</source>
       <translation>引用过来？</translation>
+    </message>
+    <message>
+      <source>Budget (US$)</source>
+      <translation>预算（美元）</translation>
+    </message>
+    <message>
+      <source>By</source>
+      <translation>操作者</translation>
     </message>
     <message>
       <source>Caller type</source>
@@ -555,6 +803,14 @@
       <translation>取消</translation>
     </message>
     <message>
+      <source>Caps changed</source>
+      <translation>上限已修改</translation>
+    </message>
+    <message>
+      <source>Caps…</source>
+      <translation>上限…</translation>
+    </message>
+    <message>
       <source>Card number</source>
       <translation>银行卡号</translation>
     </message>
@@ -565,6 +821,30 @@
     <message>
       <source>Change</source>
       <translation>修改</translation>
+    </message>
+    <message>
+      <source>Change how much it may spend and do.</source>
+      <translation>修改它可用的费用、时间和轮数。</translation>
+    </message>
+    <message>
+      <source>Change the caps</source>
+      <translation>修改上限</translation>
+    </message>
+    <message>
+      <source>Changed files</source>
+      <translation>改动的文件</translation>
+    </message>
+    <message>
+      <source>Changes</source>
+      <translation>改动</translation>
+    </message>
+    <message>
+      <source>Changes outside the scope were undone: {paths}</source>
+      <translation>已撤销范围之外的改动：{paths}</translation>
+    </message>
+    <message>
+      <source>Changes…</source>
+      <translation>改动…</translation>
     </message>
     <message>
       <source>Change…</source>
@@ -583,8 +863,16 @@
       <translation>立即检查</translation>
     </message>
     <message>
+      <source>Check the form</source>
+      <translation>核对表单</translation>
+    </message>
+    <message>
       <source>Checking…</source>
       <translation>正在检查…</translation>
+    </message>
+    <message>
+      <source>Children at once</source>
+      <translation>同时运行的子级数</translation>
     </message>
     <message>
       <source>Choose a backup</source>
@@ -607,8 +895,16 @@
       <translation>选择一个主题，或输入新主题。</translation>
     </message>
     <message>
+      <source>Choose finish, stop or kill.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Choose from 1 to {limit} models.</source>
       <translation>请选择 1 到 {limit} 个模型。</translation>
+    </message>
+    <message>
+      <source>Choose…</source>
+      <translation>选择…</translation>
     </message>
     <message>
       <source>Close</source>
@@ -627,6 +923,14 @@
       <translation>命令面板</translation>
     </message>
     <message>
+      <source>Commands that it may run</source>
+      <translation>允许运行的命令</translation>
+    </message>
+    <message>
+      <source>Commit</source>
+      <translation>提交</translation>
+    </message>
+    <message>
       <source>Compare</source>
       <translation>对比</translation>
     </message>
@@ -635,8 +939,20 @@
       <translation>对比…</translation>
     </message>
     <message>
+      <source>Completed</source>
+      <translation>已完成</translation>
+    </message>
+    <message>
+      <source>Completion check</source>
+      <translation>完成检查</translation>
+    </message>
+    <message>
       <source>Concluded</source>
       <translation>结论</translation>
+    </message>
+    <message>
+      <source>Conflict</source>
+      <translation>冲突</translation>
     </message>
     <message>
       <source>Connect a provider…</source>
@@ -723,6 +1039,10 @@
       <translation>复制配置</translation>
     </message>
     <message>
+      <source>Cost</source>
+      <translation>费用</translation>
+    </message>
+    <message>
       <source>Could not be read: {count}.</source>
       <translation>无法读取：{count}。</translation>
     </message>
@@ -743,8 +1063,16 @@
       <translation>可存为记忆的自定义指令：{count}</translation>
     </message>
     <message>
+      <source>Cut off by a crash</source>
+      <translation>因崩溃而中断</translation>
+    </message>
+    <message>
       <source>Dark</source>
       <translation>深色</translation>
+    </message>
+    <message>
+      <source>Dashboard</source>
+      <translation>面板</translation>
     </message>
     <message>
       <source>Data folder</source>
@@ -775,12 +1103,24 @@
       <translation>要从这台电脑删除 {title} 吗？</translation>
     </message>
     <message>
+      <source>Deleted</source>
+      <translation>删除</translation>
+    </message>
+    <message>
       <source>Delete…</source>
       <translation>删除…</translation>
     </message>
     <message>
+      <source>Descendants at once</source>
+      <translation>同时运行的后代数</translation>
+    </message>
+    <message>
       <source>Details…</source>
       <translation>详情…</translation>
+    </message>
+    <message>
+      <source>Diff</source>
+      <translation>差异</translation>
     </message>
     <message>
       <source>Digest</source>
@@ -799,12 +1139,28 @@
       <translation>概要：还剩 {count} 个</translation>
     </message>
     <message>
+      <source>Discard</source>
+      <translation>丢弃</translation>
+    </message>
+    <message>
       <source>Discard mine</source>
       <translation>放弃我的修改</translation>
     </message>
     <message>
       <source>Discard them</source>
       <translation>放弃更改</translation>
+    </message>
+    <message>
+      <source>Discarded</source>
+      <translation>已丢弃</translation>
+    </message>
+    <message>
+      <source>Discarded {branch}.</source>
+      <translation>已丢弃 {branch}。</translation>
+    </message>
+    <message>
+      <source>Discard…</source>
+      <translation>丢弃…</translation>
     </message>
     <message>
       <source>Dismiss</source>
@@ -927,6 +1283,18 @@
       <translation>清空回收站…</translation>
     </message>
     <message>
+      <source>End after this iteration.</source>
+      <translation>做完这一轮后结束。</translation>
+    </message>
+    <message>
+      <source>End after this step.</source>
+      <translation>做完这一步后结束。</translation>
+    </message>
+    <message>
+      <source>End at once.</source>
+      <translation>立即结束。</translation>
+    </message>
+    <message>
       <source>Enforce the rules</source>
       <translation>执行规则</translation>
     </message>
@@ -1007,6 +1375,10 @@
       <translation>升级处理</translation>
     </message>
     <message>
+      <source>Event</source>
+      <translation>事件</translation>
+    </message>
+    <message>
       <source>Events</source>
       <translation>事件</translation>
     </message>
@@ -1041,6 +1413,10 @@
     <message>
       <source>Everything in the subject</source>
       <translation>主题内的全部内容</translation>
+    </message>
+    <message>
+      <source>Execute</source>
+      <translation>执行</translation>
     </message>
     <message>
       <source>Export as a picture…</source>
@@ -1095,16 +1471,40 @@
       <translation>事实</translation>
     </message>
     <message>
+      <source>Failed</source>
+      <translation>失败</translation>
+    </message>
+    <message>
       <source>Failed: {count}</source>
       <translation>失败：{count}</translation>
+    </message>
+    <message>
+      <source>Failures in a row</source>
+      <translation>连续失败次数</translation>
+    </message>
+    <message>
+      <source>File</source>
+      <translation>文件</translation>
     </message>
     <message>
       <source>File or link</source>
       <translation>文件或链接</translation>
     </message>
     <message>
+      <source>Files that are not listed: {count}.</source>
+      <translation>另有 {count} 个文件未列出。</translation>
+    </message>
+    <message>
       <source>Files with problems: {count}</source>
       <translation>有问题的文件：{count}</translation>
+    </message>
+    <message>
+      <source>Files: {count}</source>
+      <translation>{count} 个文件</translation>
+    </message>
+    <message>
+      <source>Fill in the form</source>
+      <translation>填写表单</translation>
     </message>
     <message>
       <source>Filter</source>
@@ -1129,6 +1529,14 @@
     <message>
       <source>Find my models…</source>
       <translation>查找我的模型…</translation>
+    </message>
+    <message>
+      <source>Finish</source>
+      <translation>收尾</translation>
+    </message>
+    <message>
+      <source>Finishing…</source>
+      <translation>正在收尾…</translation>
     </message>
     <message>
       <source>First response: {time} on average</source>
@@ -1195,6 +1603,10 @@
       <translation>找到：{count}。按 N 转到下一颗，按 Esc 清除。</translation>
     </message>
     <message>
+      <source>Free</source>
+      <translation>免费</translation>
+    </message>
+    <message>
       <source>Free on the disk</source>
       <translation>磁盘可用</translation>
     </message>
@@ -1229,6 +1641,30 @@
     <message>
       <source>Get the starter ({size})</source>
       <translation>获取入门模型（{size}）</translation>
+    </message>
+    <message>
+      <source>Git cannot name a branch {branch}. Choose another name.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Git cannot name a worktree {name}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Git could not be run in {folder}: {reason}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Git did not finish within {seconds} seconds, and was stopped.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Git is not signed in to {remote}. Push once with your usual git program, so that it remembers you, and try again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Git reported: {reason}</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>GitHub has no public repository {name}; check the name, or give the connector a token.</source>
@@ -1271,6 +1707,14 @@
       <translation>同意并开始</translation>
     </message>
     <message>
+      <source>Go on from the work it has done.</source>
+      <translation>在已有成果上接着做。</translation>
+    </message>
+    <message>
+      <source>Go on where it left off.</source>
+      <translation>从中断处继续。</translation>
+    </message>
+    <message>
       <source>Go to the conversation</source>
       <translation>转到对话</translation>
     </message>
@@ -1287,6 +1731,10 @@
       <translation>转到侧栏</translation>
     </message>
     <message>
+      <source>Goal</source>
+      <translation>目标</translation>
+    </message>
+    <message>
       <source>Goes with your next message: {text}</source>
       <translation>随下一条消息发送：{text}</translation>
     </message>
@@ -1301,6 +1749,18 @@
     <message>
       <source>Hand off…</source>
       <translation>交接…</translation>
+    </message>
+    <message>
+      <source>Hand to an agent</source>
+      <translation>交给智能体</translation>
+    </message>
+    <message>
+      <source>Hand to an agent…</source>
+      <translation>交给智能体…</translation>
+    </message>
+    <message>
+      <source>Handed to an agent</source>
+      <translation>已交给智能体</translation>
     </message>
     <message>
       <source>Health</source>
@@ -1379,6 +1839,10 @@
       <translation>处理中</translation>
     </message>
     <message>
+      <source>In the way</source>
+      <translation>有未提交改动</translation>
+    </message>
+    <message>
       <source>Inbox</source>
       <translation>收件箱</translation>
     </message>
@@ -1443,6 +1907,10 @@
       <translation>检查器</translation>
     </message>
     <message>
+      <source>Install</source>
+      <translation>安装</translation>
+    </message>
+    <message>
       <source>Installed</source>
       <translation>已安装</translation>
     </message>
@@ -1459,8 +1927,52 @@
       <translation>存入 {subject}</translation>
     </message>
     <message>
+      <source>It can be merged once it has ended.</source>
+      <translation>结束后才能合并。</translation>
+    </message>
+    <message>
       <source>It can no longer be opened, but is not yet wiped from the disk.</source>
       <translation>这些内容已无法打开，但尚未从磁盘上清除。</translation>
+    </message>
+    <message>
+      <source>It cannot be merged, because a merge or a rebase is under way in {folder}. Finish it first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>It cannot be merged, because these changes are outside the agent's scope: {paths}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>It cannot be merged, because these files conflict with {branch}: {paths}. Run the agent again to have it settle them.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>It cannot be merged, because these new files differ from others only by letter case, which macOS and Windows ignore: {paths}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>It changed paths outside its scope: {paths}.</source>
+      <translation>它改动了范围之外的路径：{paths}。</translation>
+    </message>
+    <message>
+      <source>It conflicts with {target} in {paths}. Run the agent again to settle that.</source>
+      <translation>它与 {target} 在 {paths} 中有冲突。再次运行智能体即可让它解决。</translation>
+    </message>
+    <message>
+      <source>It edits only inside its worktree. The commands that you allow run in a sandbox, where they can read your files and use the network, but cannot write outside the worktree, the temporary folders and Grok's own folder.</source>
+      <translation>它只在自己的工作树内编辑。你允许的命令在沙箱中运行：可以读取你的文件并联网，但只能写入工作树、临时文件夹和 Grok 自己的文件夹。</translation>
+    </message>
+    <message>
+      <source>It edits only inside its worktree. The commands that you allow run in a sandbox, where they can read your files, but cannot use the network or write outside the worktree and a temporary folder.</source>
+      <translation>它只在自己的工作树内编辑。你允许的命令在沙箱中运行：可以读取你的文件，但不能联网，且只能写入工作树和一个临时文件夹。</translation>
+    </message>
+    <message>
+      <source>It has changed nothing.</source>
+      <translation>它没有做任何改动。</translation>
+    </message>
+    <message>
+      <source>It has no completion check.</source>
+      <translation>它没有完成检查。</translation>
     </message>
     <message>
       <source>It has no labels.</source>
@@ -1473,6 +1985,18 @@
     <message>
       <source>It has not finished. Importing again adds the rest.</source>
       <translation>尚未完成。再次导入会补上其余部分。</translation>
+    </message>
+    <message>
+      <source>It has used all its iterations.</source>
+      <translation>它的轮数已用完。</translation>
+    </message>
+    <message>
+      <source>It has used all its money, apart from any reserve.</source>
+      <translation>除收尾备用金外，它的预算已用完。</translation>
+    </message>
+    <message>
+      <source>It has used all its time.</source>
+      <translation>它的时间已用完。</translation>
     </message>
     <message>
       <source>It holds nothing.</source>
@@ -1507,12 +2031,72 @@
       <translation>预览到此为止，同步会读取其余全部内容。</translation>
     </message>
     <message>
+      <source>It may run any command, not only those that you allow. Its sandbox for Windows is switched on, but has not been tested with Stargrove, so do not rely on it.</source>
+      <translation>它可以运行任何命令，不限于你允许的那些。它的 Windows 沙箱已开启，但未与 Stargrove 一起测试过，请勿依赖。</translation>
+    </message>
+    <message>
+      <source>It may run any command, not only those that you allow. They run in a sandbox, where they can read your files, but cannot use the network or write outside the worktree and a temporary folder.</source>
+      <translation>它可以运行任何命令，不限于你允许的那些。命令在沙箱中运行：可以读取你的文件，但不能联网，且只能写入工作树和一个临时文件夹。</translation>
+    </message>
+    <message>
+      <source>It merges into {target} without conflicts.</source>
+      <translation>可以合并到 {target}，没有冲突。</translation>
+    </message>
+    <message>
       <source>It then counts as local: no key is masked, and no subject is kept from it.</source>
       <translation>勾选后视同本地：密钥不再遮盖，仅限本地的主题也会发给它。</translation>
     </message>
     <message>
+      <source>It was asked to finish before the goal was met.</source>
+      <translation>目标尚未达成，它已按要求收尾。</translation>
+    </message>
+    <message>
+      <source>It was asked to finish. There is no check.</source>
+      <translation>它已按要求收尾。没有设置检查。</translation>
+    </message>
+    <message>
+      <source>It was asked to stop.</source>
+      <translation>它已按要求停止。</translation>
+    </message>
+    <message>
+      <source>It was killed.</source>
+      <translation>它已被终止。</translation>
+    </message>
+    <message>
+      <source>It will be given the digest of “{title}”.</source>
+      <translation>它会收到“{title}”的概要。</translation>
+    </message>
+    <message>
       <source>It will not be recalled again. Memory can bring it back.</source>
       <translation>以后不会再回忆这条。可以在“记忆”中恢复。</translation>
+    </message>
+    <message>
+      <source>It works on a branch of its own; your files stay as they are.</source>
+      <translation>它在自己的分支上工作，你的文件保持原样。</translation>
+    </message>
+    <message>
+      <source>Iteration</source>
+      <translation>轮次</translation>
+    </message>
+    <message>
+      <source>Iteration {done} of {most} · {time} of {limit}</source>
+      <translation>第 {done}/{most} 轮 · 用时 {time}，上限 {limit}</translation>
+    </message>
+    <message>
+      <source>Iteration {number}</source>
+      <translation>第 {number} 轮</translation>
+    </message>
+    <message>
+      <source>Iterations</source>
+      <translation>轮数</translation>
+    </message>
+    <message>
+      <source>Its branch is named after it</source>
+      <translation>它的分支以此命名</translation>
+    </message>
+    <message>
+      <source>Its goal has been erased; start a new agent.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Its name, such as openai/text-embedding-3-small</source>
@@ -1521,6 +2105,10 @@
     <message>
       <source>Its prompt goes</source>
       <translation>提示的位置</translation>
+    </message>
+    <message>
+      <source>Its time and its iterations start from zero.</source>
+      <translation>时间和轮数将从零算起。</translation>
     </message>
     <message>
       <source>Kept from the model as local only: {count}</source>
@@ -1549,6 +2137,22 @@
     <message>
       <source>Keys and passwords are masked.</source>
       <translation>密钥和密码已遮盖。</translation>
+    </message>
+    <message>
+      <source>Kill</source>
+      <translation>终止</translation>
+    </message>
+    <message>
+      <source>Killed</source>
+      <translation>已终止</translation>
+    </message>
+    <message>
+      <source>Killing…</source>
+      <translation>正在终止…</translation>
+    </message>
+    <message>
+      <source>Kill…</source>
+      <translation>终止…</translation>
     </message>
     <message>
       <source>Kind</source>
@@ -1599,6 +2203,10 @@
       <translation>下一处</translation>
     </message>
     <message>
+      <source>Leave a message for its next run…</source>
+      <translation>给它的下一次运行留言…</translation>
+    </message>
+    <message>
       <source>Leave empty to keep it</source>
       <translation>留空则保持不变</translation>
     </message>
@@ -1639,6 +2247,18 @@
       <translation>长度</translation>
     </message>
     <message>
+      <source>Let the next step begin.</source>
+      <translation>让下一个步骤开始。</translation>
+    </message>
+    <message>
+      <source>Let them go on</source>
+      <translation>让它们继续</translation>
+    </message>
+    <message>
+      <source>Levels below it</source>
+      <translation>向下的层数</translation>
+    </message>
+    <message>
       <source>Light</source>
       <translation>浅色</translation>
     </message>
@@ -1669,6 +2289,10 @@
     <message>
       <source>Line {number} of {name} is not an episode; give it a text or a payload.</source>
       <translation>{name} 第 {number} 行不是一条记录；请为它加上 text 或 payload。</translation>
+    </message>
+    <message>
+      <source>Lines</source>
+      <translation>行数</translation>
     </message>
     <message>
       <source>Lines kept back as private: {count}.</source>
@@ -1713,6 +2337,10 @@
     <message>
       <source>Long</source>
       <translation>详细</translation>
+    </message>
+    <message>
+      <source>Look again</source>
+      <translation>刷新</translation>
     </message>
     <message>
       <source>Looking for the last good backup…</source>
@@ -1783,12 +2411,20 @@
       <translation>合并…</translation>
     </message>
     <message>
+      <source>Merged</source>
+      <translation>已合并</translation>
+    </message>
+    <message>
       <source>Merged from {title}</source>
       <translation>合并自“{title}”</translation>
     </message>
     <message>
       <source>Merged into</source>
       <translation>合并到</translation>
+    </message>
+    <message>
+      <source>Merged {branch} into {target}.</source>
+      <translation>已将 {branch} 合并到 {target}。</translation>
     </message>
     <message>
       <source>Merging takes 2 to {limit} sessions of one subject; choose those.</source>
@@ -1799,8 +2435,16 @@
       <translation>合并需要同一主题下的两条或更多记忆；请重新选择。</translation>
     </message>
     <message>
+      <source>Merging would overwrite uncommitted changes in {folder}: {paths}. Commit them or move them away first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Message</source>
       <translation>消息</translation>
+    </message>
+    <message>
+      <source>Message to the agent</source>
+      <translation>给智能体的消息</translation>
     </message>
     <message>
       <source>Message {number} of {name} is damaged; export it again.</source>
@@ -1831,6 +2475,14 @@
       <translation>小地图</translation>
     </message>
     <message>
+      <source>Minutes a step</source>
+      <translation>每步时间（分钟）</translation>
+    </message>
+    <message>
+      <source>Minutes an iteration</source>
+      <translation>每轮时间（分钟）</translation>
+    </message>
+    <message>
       <source>Mistakes</source>
       <translation>错误</translation>
     </message>
@@ -1859,8 +2511,16 @@
       <translation>模型…</translation>
     </message>
     <message>
+      <source>Modified</source>
+      <translation>修改</translation>
+    </message>
+    <message>
       <source>More</source>
       <translation>更多</translation>
+    </message>
+    <message>
+      <source>More caps and options</source>
+      <translation>更多上限和选项</translation>
     </message>
     <message>
       <source>More for this message</source>
@@ -1927,6 +2587,14 @@
       <translation>名称</translation>
     </message>
     <message>
+      <source>Name the model to use through OpenRouter, as AUTHOR/MODEL.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>New agent…</source>
+      <translation>新建智能体…</translation>
+    </message>
+    <message>
       <source>New conversation</source>
       <translation>新对话</translation>
     </message>
@@ -1979,6 +2647,10 @@
       <translation>下一轮</translation>
     </message>
     <message>
+      <source>No agents yet</source>
+      <translation>还没有智能体</translation>
+    </message>
+    <message>
       <source>No damage was found.</source>
       <translation>未发现损坏。</translation>
     </message>
@@ -1989,6 +2661,10 @@
     <message>
       <source>No label was named; give at least one.</source>
       <translation>没有指定标签；请至少给出一个。</translation>
+    </message>
+    <message>
+      <source>No line has changed.</source>
+      <translation>没有任何一行改动。</translation>
     </message>
     <message>
       <source>No match</source>
@@ -2047,6 +2723,14 @@
       <translation>尚未完成</translation>
     </message>
     <message>
+      <source>Not installed</source>
+      <translation>未安装</translation>
+    </message>
+    <message>
+      <source>Not known yet</source>
+      <translation>尚未得知</translation>
+    </message>
+    <message>
       <source>Not now</source>
       <translation>暂不处理</translation>
     </message>
@@ -2095,6 +2779,10 @@
       <translation>“{title}”里还没有内容，请先在那里对话。</translation>
     </message>
     <message>
+      <source>Nothing has been written yet.</source>
+      <translation>还没有输出。</translation>
+    </message>
+    <message>
       <source>Nothing has changed.</source>
       <translation>没有任何变化。</translation>
     </message>
@@ -2105,6 +2793,14 @@
     <message>
       <source>Nothing was found.</source>
       <translation>没有找到。</translation>
+    </message>
+    <message>
+      <source>Nothing was merged, because the work has changed. Review it again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Nothing was pushed, because {remote} has other work on the branch {branch}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Notion lists only the pages that were edited last; share fewer with each connection to reach the rest.</source>
@@ -2137,6 +2833,14 @@
     <message>
       <source>On this computer</source>
       <translation>本机</translation>
+    </message>
+    <message>
+      <source>One a line, such as pytest or npm test.</source>
+      <translation>每行一条，例如 pytest 或 npm test。</translation>
+    </message>
+    <message>
+      <source>One a line. Leave empty for the whole repository.</source>
+      <translation>每行一个。留空表示整个仓库。</translation>
     </message>
     <message>
       <source>One moment…</source>
@@ -2183,6 +2887,10 @@
       <translation>在浏览器中打开</translation>
     </message>
     <message>
+      <source>Open its conversation</source>
+      <translation>打开它的对话</translation>
+    </message>
+    <message>
       <source>Open the file</source>
       <translation>打开文件</translation>
     </message>
@@ -2205,6 +2913,10 @@
     <message>
       <source>OpenAI, Anthropic, Gemini, DeepSeek, Qwen, Kimi and others, with your own key.</source>
       <translation>用你自己的密钥连接 OpenAI、Anthropic、Gemini、DeepSeek、通义千问、Kimi 等。</translation>
+    </message>
+    <message>
+      <source>OpenRouter refused the key; enter it again under Providers.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Optional</source>
@@ -2235,8 +2947,36 @@
       <translation>其他对话树</translation>
     </message>
     <message>
+      <source>Out of date</source>
+      <translation>需要更新</translation>
+    </message>
+    <message>
+      <source>Out of iterations</source>
+      <translation>轮数用完</translation>
+    </message>
+    <message>
+      <source>Out of money</source>
+      <translation>预算用完</translation>
+    </message>
+    <message>
+      <source>Out of scope</source>
+      <translation>超出范围</translation>
+    </message>
+    <message>
+      <source>Out of time</source>
+      <translation>时间用完</translation>
+    </message>
+    <message>
       <source>Outline</source>
       <translation>大纲</translation>
+    </message>
+    <message>
+      <source>Output</source>
+      <translation>输出</translation>
+    </message>
+    <message>
+      <source>Output of the check</source>
+      <translation>检查的输出</translation>
     </message>
     <message>
       <source>Over 24 hours: {count}</source>
@@ -2257,6 +2997,10 @@
     <message>
       <source>Parts: {parts}, tokens: {tokens}</source>
       <translation>共 {parts} 部分，{tokens} 个词元</translation>
+    </message>
+    <message>
+      <source>Passed</source>
+      <translation>通过</translation>
     </message>
     <message>
       <source>Passport number</source>
@@ -2295,8 +3039,28 @@
       <translation>粘贴的图片</translation>
     </message>
     <message>
+      <source>Paths that it may change</source>
+      <translation>允许改动的路径</translation>
+    </message>
+    <message>
       <source>Pause</source>
       <translation>暂停</translation>
+    </message>
+    <message>
+      <source>Pause them and go on</source>
+      <translation>暂停它们并继续</translation>
+    </message>
+    <message>
+      <source>Pause them and quit</source>
+      <translation>暂停它们并退出</translation>
+    </message>
+    <message>
+      <source>Paused</source>
+      <translation>已暂停</translation>
+    </message>
+    <message>
+      <source>Pausing…</source>
+      <translation>正在暂停…</translation>
     </message>
     <message>
       <source>Phone number</source>
@@ -2315,6 +3079,10 @@
       <translation>已置顶</translation>
     </message>
     <message>
+      <source>Plan</source>
+      <translation>计划</translation>
+    </message>
+    <message>
       <source>Plant the example forest</source>
       <translation>种下示例森林</translation>
     </message>
@@ -2329,6 +3097,10 @@
     <message>
       <source>Preference</source>
       <translation>偏好</translation>
+    </message>
+    <message>
+      <source>Prepare</source>
+      <translation>准备</translation>
     </message>
     <message>
       <source>Preview</source>
@@ -2409,6 +3181,22 @@
     <message>
       <source>Providers</source>
       <translation>服务商</translation>
+    </message>
+    <message>
+      <source>Push</source>
+      <translation>推送</translation>
+    </message>
+    <message>
+      <source>Pushed</source>
+      <translation>已推送</translation>
+    </message>
+    <message>
+      <source>Pushed to {remote}.</source>
+      <translation>已推送到 {remote}。</translation>
+    </message>
+    <message>
+      <source>Push…</source>
+      <translation>推送…</translation>
     </message>
     <message>
       <source>Question</source>
@@ -2607,6 +3395,14 @@
       <translation>重命名</translation>
     </message>
     <message>
+      <source>Renamed</source>
+      <translation>重命名</translation>
+    </message>
+    <message>
+      <source>Renamed from {path}.</source>
+      <translation>原名为 {path}。</translation>
+    </message>
+    <message>
       <source>Rename…</source>
       <translation>重命名…</translation>
     </message>
@@ -2625,6 +3421,14 @@
     <message>
       <source>Repository</source>
       <translation>仓库</translation>
+    </message>
+    <message>
+      <source>Reserve for cleaning up (%)</source>
+      <translation>收尾备用金（%）</translation>
+    </message>
+    <message>
+      <source>Reset this step</source>
+      <translation>重置此步骤</translation>
     </message>
     <message>
       <source>Resolution</source>
@@ -2655,12 +3459,20 @@
       <translation>正在恢复…</translation>
     </message>
     <message>
+      <source>Result</source>
+      <translation>结果</translation>
+    </message>
+    <message>
       <source>Results</source>
       <translation>结果</translation>
     </message>
     <message>
       <source>Resume</source>
       <translation>继续</translation>
+    </message>
+    <message>
+      <source>Resuming…</source>
+      <translation>正在恢复…</translation>
     </message>
     <message>
       <source>Retire</source>
@@ -2679,8 +3491,20 @@
       <translation>换个模型重试</translation>
     </message>
     <message>
+      <source>Review</source>
+      <translation>审阅</translation>
+    </message>
+    <message>
       <source>Review labels…</source>
       <translation>审核标签…</translation>
+    </message>
+    <message>
+      <source>Review the work</source>
+      <translation>审阅成果</translation>
+    </message>
+    <message>
+      <source>Review the work…</source>
+      <translation>审阅成果…</translation>
     </message>
     <message>
       <source>Review…</source>
@@ -2709,6 +3533,18 @@
     <message>
       <source>Rules, with no model</source>
       <translation>按规则整理，不用模型</translation>
+    </message>
+    <message>
+      <source>Run again</source>
+      <translation>再次运行</translation>
+    </message>
+    <message>
+      <source>Run again…</source>
+      <translation>再次运行…</translation>
+    </message>
+    <message>
+      <source>Run local models on</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Run this once in a terminal, and start Claude Code again.</source>
@@ -2775,6 +3611,10 @@
       <translation>已保存。改为执行规则之前，不会拦下任何内容。</translation>
     </message>
     <message>
+      <source>Say it in your own words. You will see a form to check, and nothing runs before you start it.</source>
+      <translation>用你自己的话说就好。接下来会有一张表单供你核对，在你启动之前不会运行任何东西。</translation>
+    </message>
+    <message>
       <source>Say something, or type @ to bring something in…</source>
       <translation>说点什么，或输入 @ 引用内容…</translation>
     </message>
@@ -2805,6 +3645,10 @@
     <message>
       <source>See an example</source>
       <translation>看看示例</translation>
+    </message>
+    <message>
+      <source>See what it changed, then merge, push or discard it.</source>
+      <translation>查看它的改动，然后合并、推送或丢弃。</translation>
     </message>
     <message>
       <source>Select all</source>
@@ -2853,6 +3697,10 @@
     <message>
       <source>Send them as they are</source>
       <translation>原样发送</translation>
+    </message>
+    <message>
+      <source>Sent a message</source>
+      <translation>发送了消息</translation>
     </message>
     <message>
       <source>Sent, as the rule {rule} is only logged: {count}</source>
@@ -2955,8 +3803,16 @@
       <translation>部分后台工作（{kinds}）一再失败；有新的同类工作时会再试。</translation>
     </message>
     <message>
+      <source>Some earlier output is not shown.</source>
+      <translation>部分较早的输出未显示。</translation>
+    </message>
+    <message>
       <source>Some of this was erased meanwhile, so nothing was sent; try again.</source>
       <translation>其中一部分刚被抹除，因此什么都没有发送；请重试。</translation>
+    </message>
+    <message>
+      <source>Some steps' cost is unknown, so they count as their whole allowance: {amount}.</source>
+      <translation>部分步骤的费用未知，因此按其全部额度计：{amount}。</translation>
     </message>
     <message>
       <source>Something is being erased; wait for that to end, and try again.</source>
@@ -3027,6 +3883,10 @@
       <translation>Stargrove 无法写入 {folder}；请让它成为可写的文件夹，或另选一个。</translation>
     </message>
     <message>
+      <source>Stargrove is free software under the Apache License 2.0. It is built with Python, llama.cpp and Qt {version}, which it uses under the LGPL 3.0.</source>
+      <translation>Stargrove 是依据 Apache License 2.0 发布的自由软件，以 Python、llama.cpp 和 Qt {version} 构建，其中 Qt 依据 LGPL 3.0 使用。</translation>
+    </message>
+    <message>
       <source>Stargrove is not waiting for {folder}.</source>
       <translation>Stargrove 并未在等待 {folder}。</translation>
     </message>
@@ -3037,6 +3897,14 @@
     <message>
       <source>Stargrove may not read the folder {name}; allow it in the system's settings.</source>
       <translation>Stargrove 无权读取文件夹 {name}；请在系统设置中允许。</translation>
+    </message>
+    <message>
+      <source>Stargrove met an error of its own ({kind}); resume this agent to try again.</source>
+      <translation>Stargrove 自身出了错（{kind}）；点“继续”可让此智能体重试。</translation>
+    </message>
+    <message>
+      <source>Stargrove was closed or crashed while this agent ran; resume it to go on.</source>
+      <translation>此智能体运行时 Stargrove 被关闭或崩溃了；点“继续”可接着运行。</translation>
     </message>
     <message>
       <source>Stargrove will be back in a moment…</source>
@@ -3075,8 +3943,24 @@
       <translation>从示例开始</translation>
     </message>
     <message>
+      <source>Start the agent</source>
+      <translation>启动智能体</translation>
+    </message>
+    <message>
+      <source>Started</source>
+      <translation>已启动</translation>
+    </message>
+    <message>
+      <source>Started again</source>
+      <translation>再次启动</translation>
+    </message>
+    <message>
       <source>Starter model</source>
       <translation>入门模型</translation>
+    </message>
+    <message>
+      <source>Starting…</source>
+      <translation>正在启动…</translation>
     </message>
     <message>
       <source>Starts from a summary</source>
@@ -3095,8 +3979,24 @@
       <translation>状态</translation>
     </message>
     <message>
+      <source>Step</source>
+      <translation>步骤</translation>
+    </message>
+    <message>
+      <source>Step prompts</source>
+      <translation>步骤提示词</translation>
+    </message>
+    <message>
+      <source>Step prompts…</source>
+      <translation>步骤提示词…</translation>
+    </message>
+    <message>
       <source>Step through the turns…</source>
       <translation>逐轮查看…</translation>
+    </message>
+    <message>
+      <source>Steps</source>
+      <translation>步骤</translation>
     </message>
     <message>
       <source>Still open</source>
@@ -3115,8 +4015,16 @@
       <translation>不再等待</translation>
     </message>
     <message>
+      <source>Stopped</source>
+      <translation>已停止</translation>
+    </message>
+    <message>
       <source>Stopped. What was stored stays, and the next sync goes on from there.</source>
       <translation>已停止。已保存的内容会保留，下次同步将从那里继续。</translation>
+    </message>
+    <message>
+      <source>Stopping…</source>
+      <translation>正在停止…</translation>
     </message>
     <message>
       <source>Storage</source>
@@ -3195,6 +4103,10 @@
       <translation>取自第一条消息</translation>
     </message>
     <message>
+      <source>Tell the agent something for its next step…</source>
+      <translation>给智能体留言，它会在下一步读到…</translation>
+    </message>
+    <message>
       <source>Temperature</source>
       <translation>温度</translation>
     </message>
@@ -3209,6 +4121,10 @@
     <message>
       <source>Texts redacted: {count}</source>
       <translation>隐去的文本：{count} 段</translation>
+    </message>
+    <message>
+      <source>That agent has not ended; stop it or kill it first.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>That answer is still being written; wait for it to end.</source>
@@ -3307,6 +4223,10 @@
       <translation>这个拆分提议已失效，请改用分叉。</translation>
     </message>
     <message>
+      <source>That takes {amount} from the agent {name}, which can spare only {spare}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>That text has no label {name}; check its labels.</source>
       <translation>这段文本没有标签 {name}；请查看它的标签。</translation>
     </message>
@@ -3331,8 +4251,80 @@
       <translation>该内容刚刚已被抹除；请重试。</translation>
     </message>
     <message>
+      <source>The /stargrove skill</source>
+      <translation>/stargrove 技能</translation>
+    </message>
+    <message>
+      <source>The /stargrove skill…</source>
+      <translation>/stargrove 技能…</translation>
+    </message>
+    <message>
+      <source>The CPU only</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The Slack app lacks the scope {scope}; add it to the user token scopes, install the app again, and sync again.</source>
       <translation>Slack 应用缺少权限 {scope}，请把它加入用户令牌权限，重新安装应用后再同步。</translation>
+    </message>
+    <message>
+      <source>The agent has stopped making changes. There is no check.</source>
+      <translation>智能体已不再改动。没有设置检查。</translation>
+    </message>
+    <message>
+      <source>The agent says that it is done. There is no check.</source>
+      <translation>智能体称已完成。没有设置检查。</translation>
+    </message>
+    <message>
+      <source>The agent {name} above it is paused; resume that one.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} allows {count} levels below it; do this work without a child.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} has already spent or set aside {amount}; its cap cannot be lower.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} has ended; run it again if it should go on.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} has not ended yet.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} has not read your last {count} messages; wait until it has.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} has spent {amount}, which is all of its cap; raise the cap first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} is not waiting for approval.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} is paused, ending or ended, so nothing can start under it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} may have {count} children at a time; wait for one to end.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} may have {count} descendants at a time; wait for one to end.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agent {name} no longer has a branch to work on; start a new agent.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The agents there are paused first, and lose whatever they have not committed.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The answer reached its length limit.</source>
@@ -3351,12 +4343,76 @@
       <translation>{folder} 中的备份仍含有这些内容，待该位置连接后将被删除。</translation>
     </message>
     <message>
+      <source>The branch {branch} and its worktree are deleted for good, with those of its children. Its conversation and its reports stay.</source>
+      <translation>分支 {branch} 及其工作树将被永久删除，子智能体的也一并删除。它的对话和报告会保留。</translation>
+    </message>
+    <message>
+      <source>The branch {branch} exists already. Rename it, or choose another name.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The branch {branch} is checked out in {folder}. Switch away from it first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The branch {branch} keeps changing. Try again later.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The branch {branch} leaves this computer for the remote “{remote}”. {target} is not pushed.</source>
+      <translation>分支 {branch} 将离开这台电脑，推送到远程仓库“{remote}”。不会推送 {target}。</translation>
+    </message>
+    <message>
+      <source>The budget includes the {amount} that it has spent so far.</source>
+      <translation>预算包含它至今已花费的 {amount}。</translation>
+    </message>
+    <message>
+      <source>The cap on {name} cannot be {value}; give a number from {least} to {most}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The cap on {name} cannot be {value}; give a whole number from {least} to {most}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The catalogue has no model {name}; choose one of {names}.</source>
       <translation>模型目录中没有 {name}；请从 {names} 中选择。</translation>
     </message>
     <message>
       <source>The certificate of {service} is not trusted, so nothing was sent; check the address, the proxy and this computer's clock.</source>
       <translation>{service} 的证书不受信任，因此未发送任何内容，请检查地址、代理和本机时钟。</translation>
+    </message>
+    <message>
+      <source>The change is too large to show whole.</source>
+      <translation>改动太大，无法完整显示。</translation>
+    </message>
+    <message>
+      <source>The check exited with code {code}.</source>
+      <translation>检查以退出码 {code} 结束。</translation>
+    </message>
+    <message>
+      <source>The check failed.</source>
+      <translation>检查未通过。</translation>
+    </message>
+    <message>
+      <source>The check has not run.</source>
+      <translation>检查尚未运行。</translation>
+    </message>
+    <message>
+      <source>The check passed.</source>
+      <translation>检查已通过。</translation>
+    </message>
+    <message>
+      <source>The check was stopped, since its time was up.</source>
+      <translation>检查因超时而停止。</translation>
+    </message>
+    <message>
+      <source>The command {command} has a quotation that is not closed.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The completion check is a guess from the repository's files.</source>
+      <translation>完成检查是根据仓库中的文件推测的。</translation>
     </message>
     <message>
       <source>The connection to {provider} broke off; continue the answer, or retry it.</source>
@@ -3373,6 +4429,10 @@
     <message>
       <source>The data folder has just been moved; try again.</source>
       <translation>数据文件夹刚刚被移动；请重试。</translation>
+    </message>
+    <message>
+      <source>The default</source>
+      <translation>默认</translation>
     </message>
     <message>
       <source>The disk that holds {folder} has only {megabytes} MB left; free some space.</source>
@@ -3413,6 +4473,10 @@
     <message>
       <source>The first rule that matches decides: deny leaves a text out, and redact puts a mark in its place. Masking of keys and local-only subjects hold in either mode.</source>
       <translation>以第一条匹配的规则为准：deny 略去整段文本，redact 用一个标记代替它。密钥遮盖和仅限本地的主题在两种模式下都生效。</translation>
+    </message>
+    <message>
+      <source>The goal is empty; say what the agent should do.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The import is undone. Taken out: {counts}.</source>
@@ -3459,6 +4523,10 @@
       <translation>列表 {key} 是空的；请至少写一项。</translation>
     </message>
     <message>
+      <source>The local model stopped unexpectedly on the GPU; try again, and it will run on the CPU until Stargrove restarts.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The local model stopped unexpectedly, perhaps for lack of memory; try again, or choose a smaller model.</source>
       <translation>本地模型意外停止，可能是内存不足；请重试，或换一个更小的模型。</translation>
     </message>
@@ -3475,12 +4543,20 @@
       <translation>消息是空的；请先输入内容。</translation>
     </message>
     <message>
+      <source>The message is empty; write something first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The message takes {tokens} tokens and the model's context holds {limit}; shorten it, or raise this session's context length.</source>
       <translation>这条消息需要 {tokens} 个词元，而模型的上下文只能容纳 {limit} 个；请缩短消息，或调高本会话的上下文长度。</translation>
     </message>
     <message>
       <source>The messages of this conversation are in a form that cannot be read.</source>
       <translation>这段对话的消息格式无法读取。</translation>
+    </message>
+    <message>
+      <source>The middle of this step's output is left out, since it was too long.</source>
+      <translation>此步骤的输出太长，已省略中间部分。</translation>
     </message>
     <message>
       <source>The model gave no answer.</source>
@@ -3497,6 +4573,10 @@
     <message>
       <source>The newest backup, {path}, cannot be restored; back up again.</source>
       <translation>最新的备份 {path} 无法恢复；请重新备份。</translation>
+    </message>
+    <message>
+      <source>The one that is checked out</source>
+      <translation>当前检出的分支</translation>
     </message>
     <message>
       <source>The only version is 1; write “version: 1”.</source>
@@ -3535,6 +4615,18 @@
       <translation>策略中的规则 {rule} 不允许把这段内容发给 {model}；请选择本地模型，或更改规则或标签。</translation>
     </message>
     <message>
+      <source>The process that runs agents could not be started; resume this agent to try again.</source>
+      <translation>无法启动运行智能体的进程；点“继续”可重试。</translation>
+    </message>
+    <message>
+      <source>The process that runs agents could not be started; {path} says why.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The process that runs agents was asked to exit; resume this agent to go on.</source>
+      <translation>运行智能体的进程被要求退出；点“继续”可接着运行。</translation>
+    </message>
+    <message>
       <source>The rebuilt prompt differs from the original.</source>
       <translation>重建的提示与原始内容不同。</translation>
     </message>
@@ -3551,8 +4643,24 @@
       <translation>无法读取 {path} 中的区域；请重新设置，或删除该文件。</translation>
     </message>
     <message>
+      <source>The repository has no remote.</source>
+      <translation>这个仓库没有远程仓库。</translation>
+    </message>
+    <message>
+      <source>The repository is no longer at {folder}. Move it back, or discard this agent.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The repository of {branch} is no longer at {folder}; move it back, or discard that agent.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The rules must be a list; start each with “- id:”.</source>
       <translation>规则必须是列表；请以“- id:”开始每一条。</translation>
+    </message>
+    <message>
+      <source>The scope names files and folders inside the repository, such as src/app. {path} is not one.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The search index is out of step with {count} passages; restore a backup.</source>
@@ -3573,6 +4681,10 @@
     <message>
       <source>The session's most central sentences.</source>
       <translation>取自会话中最核心的句子。</translation>
+    </message>
+    <message>
+      <source>The settings in {path} cannot be read; correct the file, or delete it.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>The signature is valid, and no receipt of this subject is altered or missing.</source>
@@ -3599,6 +4711,14 @@
       <translation>空间 {space} 已固定在区域 {region}；请使用该区域的服务。</translation>
     </message>
     <message>
+      <source>The step was stopped, since its allowance was spent.</source>
+      <translation>此步骤因额度用完而停止。</translation>
+    </message>
+    <message>
+      <source>The step was stopped, since its time was up.</source>
+      <translation>此步骤因超时而停止。</translation>
+    </message>
+    <message>
       <source>The subjects that it came from</source>
       <translation>它原来所属的主题</translation>
     </message>
@@ -3619,8 +4739,28 @@
       <translation>回收站是空的。</translation>
     </message>
     <message>
+      <source>The user halted {name}, so only the user can run it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The user has not allowed the command {command}; choose from these, or give none: {allowed}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>The whole history</source>
       <translation>全部历史</translation>
+    </message>
+    <message>
+      <source>The worktree {folder} belongs to no agent; take what you need from it, and delete it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The worktree {folder} could not be written: {reason}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Their commits stay in your repository, on {branches}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Theme</source>
@@ -3655,6 +4795,14 @@
       <translation>没有 {name} 这种动作；请选择 deny 或 redact。</translation>
     </message>
     <message>
+      <source>There is no agent {name}; check the list of agents.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>There is no backend {name}; choose one of {names}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>There is no backup yet.</source>
       <translation>还没有备份。</translation>
     </message>
@@ -3687,6 +4835,10 @@
       <translation>没有记录 {id}；请检查编号。</translation>
     </message>
     <message>
+      <source>There is no folder at {folder}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>There is no folder {folder}; make it, or choose another.</source>
       <translation>文件夹 {folder} 不存在；请创建它，或另选一个。</translation>
     </message>
@@ -3709,6 +4861,10 @@
     <message>
       <source>There is no key named {name}; check the list of them.</source>
       <translation>没有名为 {name} 的密钥；请查看密钥列表。</translation>
+    </message>
+    <message>
+      <source>There is no keyring here, so the key for {provider} cannot reach the process that runs agents; set {variable} and start Stargrove again.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>There is no kind {name}; choose one of {names}.</source>
@@ -3747,6 +4903,10 @@
       <translation>没有可以接收的其他会话，请选择一个。</translation>
     </message>
     <message>
+      <source>There is no output.</source>
+      <translation>没有输出。</translation>
+    </message>
+    <message>
       <source>There is no policy {id}; check the hash.</source>
       <translation>没有策略 {id}；请检查哈希值。</translation>
     </message>
@@ -3775,12 +4935,32 @@
       <translation>临时文件夹空间不足，无法打开 {name}；请释放磁盘空间，或解压后选择该文件夹。</translation>
     </message>
     <message>
+      <source>There is no sandbox here: it needs macOS, or Linux with bubblewrap and socat. It edits only inside its worktree, but the commands that you allow run with all your rights.</source>
+      <translation>这里没有沙箱：沙箱需要 macOS，或装有 bubblewrap 和 socat 的 Linux。它只在自己的工作树内编辑，但你允许的命令会以你的全部权限运行。</translation>
+    </message>
+    <message>
+      <source>There is no sandbox here: it needs macOS, or Linux with bubblewrap. It edits only inside its worktree, but the commands that you allow run with all your rights.</source>
+      <translation>这里没有沙箱：沙箱需要 macOS，或装有 bubblewrap 的 Linux。它只在自己的工作树内编辑，但你允许的命令会以你的全部权限运行。</translation>
+    </message>
+    <message>
+      <source>There is no sandbox, and it can read and edit any of your files, outside its worktree too. The commands that you allow run with all your rights.</source>
+      <translation>没有沙箱，它可以读取和编辑你的任何文件，包括工作树之外的。你允许的命令会以你的全部权限运行。</translation>
+    </message>
+    <message>
+      <source>There is no sandbox. It reads and edits only inside its worktree, but the commands that you allow run with all your rights.</source>
+      <translation>没有沙箱。它只在自己的工作树内读取和编辑，但你允许的命令会以你的全部权限运行。</translation>
+    </message>
+    <message>
       <source>There is no service {name}; choose one of {names}.</source>
       <translation>没有服务 {name}；请从 {names} 中选择。</translation>
     </message>
     <message>
       <source>There is no session {id}; check the id in the list of sessions.</source>
       <translation>没有会话 {id}；请在会话列表中核对编号。</translation>
+    </message>
+    <message>
+      <source>There is no signal {name}; choose one of {names}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>There is no skill {name}; check the list of them.</source>
@@ -3791,12 +4971,12 @@
       <translation>没有编号为 {id} 的星、消息或文档，请检查编号。</translation>
     </message>
     <message>
-      <source>There is no subject {name}; check its spelling.</source>
-      <translation>没有名为 {name} 的主题；请检查拼写。</translation>
+      <source>There is no step {name}; choose one of {names}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
-      <source>There is no subject {name}; check the list of them.</source>
-      <translation>没有主题 {name}；请查看主题列表。</translation>
+      <source>There is no subject {name}; check its spelling.</source>
+      <translation>没有名为 {name} 的主题；请检查拼写。</translation>
     </message>
     <message>
       <source>There is nothing here.</source>
@@ -3813,6 +4993,14 @@
     <message>
       <source>These look private. The policy goes only by labels that you promote, which also hold for the memories, digests and summaries made from the text.</source>
       <translation>这些内容看起来涉及隐私。策略只依据你采纳的标签；由这段文本得出的记忆、概要和摘要也会继承这些标签。</translation>
+    </message>
+    <message>
+      <source>They can go on without the window, within their caps, which leave {amount} to spend. Paused agents keep their work until you resume them.</source>
+      <translation>关闭窗口后它们可以在上限内继续运行，还可花费 {amount}。暂停的智能体会保留成果，直到你让它们继续。</translation>
+    </message>
+    <message>
+      <source>They have to pause for this. Their work is kept, and you can resume them.</source>
+      <translation>此操作需要它们先暂停。成果会保留，之后可以继续。</translation>
     </message>
     <message>
       <source>They part after: {text}</source>
@@ -3833,6 +5021,10 @@
     <message>
       <source>Thinking…</source>
       <translation>正在思考…</translation>
+    </message>
+    <message>
+      <source>Third-party licences</source>
+      <translation>第三方许可证</translation>
     </message>
     <message>
       <source>This address is my own machine</source>
@@ -3863,6 +5055,10 @@
       <translation>这台电脑在 {region}</translation>
     </message>
     <message>
+      <source>This computer's processor lacks AVX2, which local models need; add a provider in the model library to chat with a remote model.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>This connector was synced, undone or removed elsewhere meanwhile; look at the list, and sync again if need be.</source>
       <translation>该连接器刚在别处被同步、撤销或移除，请查看列表，必要时重新同步。</translation>
     </message>
@@ -3887,6 +5083,18 @@
       <translation>本机的区域</translation>
     </message>
     <message>
+      <source>This is a binary file, so its contents are not shown.</source>
+      <translation>这是二进制文件，因此不显示内容。</translation>
+    </message>
+    <message>
+      <source>This is a repository inside the repository.</source>
+      <translation>这是嵌套在仓库中的另一个仓库。</translation>
+    </message>
+    <message>
+      <source>This is a symbolic link.</source>
+      <translation>这是符号链接。</translation>
+    </message>
+    <message>
       <source>This is not valid YAML ({reason}); check the indentation, brackets and quotes.</source>
       <translation>这不是有效的 YAML（{reason}）；请检查缩进、括号和引号。</translation>
     </message>
@@ -3905,6 +5113,10 @@
     <message>
       <source>This model gives no vector for a text; choose an embedder.</source>
       <translation>这个模型无法为文本生成向量；请选择嵌入模型。</translation>
+    </message>
+    <message>
+      <source>This model runs on this computer and is free. It stops after {time}.</source>
+      <translation>此模型在本机运行，不产生费用。用时达到 {time} 即停止。</translation>
     </message>
     <message>
       <source>This model's chat template failed ({reason}); choose another model.</source>
@@ -3929,6 +5141,10 @@
     <message>
       <source>This record is not a conversation, or has lost its messages.</source>
       <translation>这条记录不是对话，或已丢失其中的消息。</translation>
+    </message>
+    <message>
+      <source>This repository already has an agent named {name}; choose another name, or merge or discard that one.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>This rule has no condition; add one under “when”.</source>
@@ -3987,12 +5203,20 @@
       <translation>这段文字已不存在：它已被抹除，或所在文件已更改。</translation>
     </message>
     <message>
+      <source>This version of {program} lacks an option that Stargrove needs; update it with `{command}`.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>This would be added:</source>
       <translation>将添加：</translation>
     </message>
     <message>
       <source>Threads</source>
       <translation>工单</translation>
+    </message>
+    <message>
+      <source>Through OpenRouter</source>
+      <translation>经由 OpenRouter</translation>
     </message>
     <message>
       <source>Tidied. Undo puts every star back.</source>
@@ -4005,6 +5229,14 @@
     <message>
       <source>Tidy, moving placed stars too</source>
       <translation>整理（包括手动放置的星）</translation>
+    </message>
+    <message>
+      <source>Time</source>
+      <translation>时间</translation>
+    </message>
+    <message>
+      <source>Time (minutes)</source>
+      <translation>时间（分钟）</translation>
     </message>
     <message>
       <source>Timeline</source>
@@ -4053,6 +5285,10 @@
     <message>
       <source>Too close to another star</source>
       <translation>离另一颗星太近</translation>
+    </message>
+    <message>
+      <source>Too many iterations failed in a row.</source>
+      <translation>连续失败的轮数过多。</translation>
     </message>
     <message>
       <source>Tool call</source>
@@ -4123,6 +5359,14 @@
       <translation>输入文字，搜索说过的所有内容。</translation>
     </message>
     <message>
+      <source>US$ a step</source>
+      <translation>每步费用（美元）</translation>
+    </message>
+    <message>
+      <source>US$ an iteration</source>
+      <translation>每轮费用（美元）</translation>
+    </message>
+    <message>
       <source>Unanswered</source>
       <translation>未响应</translation>
     </message>
@@ -4155,6 +5399,10 @@
       <translation>正在撤销…</translation>
     </message>
     <message>
+      <source>Unknown (≈{amount})</source>
+      <translation>未知（≈{amount}）</translation>
+    </message>
+    <message>
       <source>Unlink and keep them</source>
       <translation>取消关联并保留</translation>
     </message>
@@ -4185,6 +5433,10 @@
     <message>
       <source>Up to date</source>
       <translation>已是最新</translation>
+    </message>
+    <message>
+      <source>Update</source>
+      <translation>更新</translation>
     </message>
     <message>
       <source>Use a GGUF file, or a model from LM Studio, Ollama or Hugging Face.</source>
@@ -4225,6 +5477,26 @@
     <message>
       <source>Verifying…</source>
       <translation>正在校验…</translation>
+    </message>
+    <message>
+      <source>Version {version}</source>
+      <translation>版本 {version}</translation>
+    </message>
+    <message>
+      <source>Wait for my approval before</source>
+      <translation>这些步骤开始前等我批准</translation>
+    </message>
+    <message>
+      <source>Waiting for approval</source>
+      <translation>等待批准</translation>
+    </message>
+    <message>
+      <source>Waiting for its children</source>
+      <translation>等待子智能体</translation>
+    </message>
+    <message>
+      <source>Waiting for review</source>
+      <translation>等待审阅</translation>
     </message>
     <message>
       <source>Waiting for the model…</source>
@@ -4269,6 +5541,22 @@
     <message>
       <source>What should be remembered?</source>
       <translation>要记住什么？</translation>
+    </message>
+    <message>
+      <source>What should be true when it is done?</source>
+      <translation>完成时应达到什么状态？</translation>
+    </message>
+    <message>
+      <source>What should it be called?</source>
+      <translation>给它起个什么名字？</translation>
+    </message>
+    <message>
+      <source>What should it do?</source>
+      <translation>要它做什么？</translation>
+    </message>
+    <message>
+      <source>What should the agent do?</source>
+      <translation>要智能体做什么？</translation>
     </message>
     <message>
       <source>What the model saw</source>
@@ -4327,8 +5615,16 @@
       <translation>如果无法访问 Hugging Face，请填写镜像地址，例如 https://hf-mirror.com。</translation>
     </message>
     <message>
+      <source>Where it started</source>
+      <translation>查看来源会话</translation>
+    </message>
+    <message>
       <source>Where was I?</source>
       <translation>上次想到哪儿了？</translation>
+    </message>
+    <message>
+      <source>Which repository should it work in?</source>
+      <translation>要它在哪个仓库中工作？</translation>
     </message>
     <message>
       <source>Which sessions</source>
@@ -4343,12 +5639,36 @@
       <translation>展开或收起对话</translation>
     </message>
     <message>
+      <source>With all its children, it stops at {amount} or after {time}.</source>
+      <translation>连同所有子智能体，花费达到 {amount} 或用时达到 {time} 即停止。</translation>
+    </message>
+    <message>
+      <source>With it, you can type /stargrove and a directive in Claude Code, or $stargrove in Codex. They fill in the same form, and ask you before anything starts.</source>
+      <translation>安装后，可在 Claude Code 中输入 /stargrove（在 Codex 中输入 $stargrove）加一句指令。它们会填写同样的表单，并在启动前先征求你的同意。</translation>
+    </message>
+    <message>
+      <source>With no completion check, it will end waiting for your review.</source>
+      <translation>没有完成检查，它结束时会等待你审阅。</translation>
+    </message>
+    <message>
       <source>With no rules, labels keep nothing back.</source>
       <translation>没有规则时，标签不会拦下任何内容。</translation>
     </message>
     <message>
       <source>With suggestions promoted: {count} more</source>
       <translation>若采纳建议：再多 {count} 段</translation>
+    </message>
+    <message>
+      <source>Working</source>
+      <translation>工作中</translation>
+    </message>
+    <message>
+      <source>Working: {count} · Spent in all: {amount}</source>
+      <translation>{count} 个在工作 · 共花费 {amount}</translation>
+    </message>
+    <message>
+      <source>Worktree</source>
+      <translation>工作树</translation>
     </message>
     <message>
       <source>Write as a note</source>
@@ -4399,6 +5719,14 @@
       <translation>现在就可以搜索。概要和语义搜索将从最新的内容开始陆续就绪。</translation>
     </message>
     <message>
+      <source>You have no child named {name}; list your children.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>You have no parent; the user reads what you say when a step ends.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>You have written in {count} more since. Those stay whole, unless you delete them too, with all that you wrote there.</source>
       <translation>此后你在另外 {count} 项中写过内容。它们会完整保留，除非你选择连同所写的内容一并删除。</translation>
     </message>
@@ -4421,6 +5749,10 @@
     <message>
       <source>Your latest branches have left nothing open.</source>
       <translation>最近的分支没有待解决的问题。</translation>
+    </message>
+    <message>
+      <source>Your own changes to {paths} are in the way. Commit them or put them aside first.</source>
+      <translation>你对 {paths} 的改动妨碍了合并。请先提交或暂存到别处。</translation>
     </message>
     <message>
       <source>Your own machine</source>
@@ -4457,6 +5789,14 @@
     <message>
       <source>Zoom to the selection</source>
       <translation>缩放到所选内容</translation>
+    </message>
+    <message>
+      <source>and {count} more</source>
+      <translation>另有 {count} 项</translation>
+    </message>
+    <message>
+      <source>author/model</source>
+      <translation>作者/模型</translation>
     </message>
     <message>
       <source>confidence {share}</source>
@@ -4595,8 +5935,28 @@
       <translation>{file} 超过 200 kB，作为技能太长了，请缩短。</translation>
     </message>
     <message>
+      <source>{folder} exists already.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{folder} has no SKILL.md; choose a folder that has one.</source>
       <translation>{folder} 里没有 SKILL.md，请选择含有它的文件夹。</translation>
+    </message>
+    <message>
+      <source>{folder} has no branch {branch}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{folder} has no commit yet. Make a first commit, and try again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{folder} has no remote to push to. Add one named origin.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{folder} holds a skill that Stargrove did not write, or that was edited; move it away first.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{folder} holds no stargrove.db; choose the folder that does.</source>
@@ -4609,6 +5969,18 @@
     <message>
       <source>{folder} holds over 1,000 files or 50 MB; choose the folder of one skill.</source>
       <translation>{folder} 超过 1,000 个文件或 50 MB，请选择单个技能的文件夹。</translation>
+    </message>
+    <message>
+      <source>{folder} is busy. Try again later.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{folder} is not in a git repository. Choose a folder that is.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{folder} is not on a branch. Choose the branch to start from.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{folder} is, or lies inside, a folder that Stargrove uses now; choose another.</source>
@@ -4711,8 +6083,20 @@
       <translation>{name} 似乎是扫描件，其中没有文字；请先进行文字识别（OCR），或把页面作为图片附上。</translation>
     </message>
     <message>
+      <source>{name} has no worktree any more: it was merged, discarded or restored from an export.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{name} has not ended. Wait for it, or stop it first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} has text that is not UTF-8; download the export again, or save it as UTF-8.</source>
       <translation>{name} 含有非 UTF-8 编码的文本；请重新下载导出文件，或将它另存为 UTF-8。</translation>
+    </message>
+    <message>
+      <source>{name} has work that is not merged yet. Merge it or discard it first.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{name} holds ChatGPT's group chats, which are not imported.</source>
@@ -4773,6 +6157,10 @@
     <message>
       <source>{name} is an image that models cannot take; save it as JPEG.</source>
       <translation>模型无法接收 {name} 这种格式的图片；请另存为 JPEG。</translation>
+    </message>
+    <message>
+      <source>{name} is at work on that branch. Pause it first.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{name} is cut short or damaged, so nothing was restored; use another copy, or export again.</source>
@@ -4867,6 +6255,10 @@
       <translation>{name} 不完整，不是有效的 JSON；请重新下载导出文件。</translation>
     </message>
     <message>
+      <source>{name} is not your own child; ask the child above it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{name} is only the list of a Claude export; download {zips} from the links in it, and import that.</source>
       <translation>{name} 只是 Claude 导出的文件清单；请通过其中的链接下载 {zips}，再导入下载的文件。</translation>
     </message>
@@ -4923,6 +6315,10 @@
       <translation>{name} 解压后会超过自身大小的 {limit} 倍；如果你信任它，请先解压，再导入该文件夹。</translation>
     </message>
     <message>
+      <source>{name}: {value}</source>
+      <translation>{name}：{value}</translation>
+    </message>
+    <message>
       <source>{n} days</source>
       <translation>{n} 天</translation>
     </message>
@@ -4951,6 +6347,10 @@
       <translation>{path} 属于其他程序；请把它移走，或另选数据文件夹。</translation>
     </message>
     <message>
+      <source>{path} cannot be read as UTF-8 text; save it so, or reset that step's prompt.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{path} cannot be read; check that it is a file and that you may open it.</source>
       <translation>无法读取 {path}；请确认它是文件，且你有权打开。</translation>
     </message>
@@ -4965,6 +6365,10 @@
     <message>
       <source>{path} cannot be written; choose another place.</source>
       <translation>无法写入 {path}；请另选位置。</translation>
+    </message>
+    <message>
+      <source>{path} could not be removed. Close what is using it, and try again.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{path} is damaged or is not a Stargrove backup; choose another.</source>
@@ -4991,12 +6395,32 @@
       <translation>{path} 正被另一个窗口或程序使用；请将其关闭后重试。</translation>
     </message>
     <message>
+      <source>{path} is outside this agent's scope, which is {scope}; a child's cannot be wider.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>{path} says where your folders are, and cannot be read; correct it or delete it.</source>
       <translation>{path} 记录着各文件夹的位置，但无法读取；请修正或删除它。</translation>
     </message>
     <message>
       <source>{path} was saved by a newer Stargrove (format {found}, and this one reads up to {supported}); update the app to open it.</source>
       <translation>{path} 由更新版本的 Stargrove 保存（格式 {found}，本版本最高支持 {supported}）；请更新应用后再打开。</translation>
+    </message>
+    <message>
+      <source>{program} cannot go through OpenRouter; switch that off, or choose another backend.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{program} is installed but does not start ({reason}); install it again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{program} is not installed; install it with `{command}`, or choose another backend.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{program} is not signed in; run `{command}` in a terminal and sign in, then try again.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>{provider} could not be reached; check the connection and the provider's address.</source>
@@ -5083,6 +6507,10 @@
       <translation>{service} 会同步此文件夹，可能损坏正在使用的数据库；请把数据放在别处，只把备份放在这里。</translation>
     </message>
     <message>
+      <source>{spent} spent · {set_aside} set aside · {left} left</source>
+      <translation>已花费 {spent} · 已预留 {set_aside} · 剩余 {left}</translation>
+    </message>
+    <message>
       <source>{subject} is local only and {target} is not, so what you move could go to a remote model; confirm the move to go on.</source>
       <translation>{subject} 仅限本地，而 {target} 不是，移过去的内容可能会发给远程模型；请确认后再移动。</translation>
     </message>
@@ -5111,12 +6539,20 @@
       <translation>{text} 不是数字；请输入数字，或留空。</translation>
     </message>
     <message>
+      <source>{title} (not installed)</source>
+      <translation>{title}（未安装）</translation>
+    </message>
+    <message>
       <source>{title} has not been downloaded; get it from the model library, or run `stargrove models get {name}`.</source>
       <translation>{title} 尚未下载；请到模型库获取，或运行 `stargrove models get {name}`。</translation>
     </message>
     <message>
       <source>{title} is already being downloaded; wait for that to finish.</source>
       <translation>{title} 正在下载；请等待下载完成。</translation>
+    </message>
+    <message>
+      <source>{title} is not installed on this computer. To install it, run: {command}</source>
+      <translation>这台电脑上没有安装 {title}。如需安装，请运行：{command}</translation>
     </message>
     <message>
       <source>{title} is ready.</source>
@@ -5133,6 +6569,10 @@
     <message>
       <source>— this fork starts here —</source>
       <translation>— 分叉从这里开始 —</translation>
+    </message>
+    <message>
+      <source>“{name}” and its children end at once, in the middle of a step. Their work is kept.</source>
+      <translation>“{name}”及其子智能体将在步骤中途立即结束。它们的成果会保留。</translation>
     </message>
     <message>
       <source>“{name}” cannot be a label; use up to {limit} letters, digits, dots and dashes.</source>
