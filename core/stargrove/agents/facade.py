@@ -9,7 +9,7 @@ from pathlib import Path
 from stargrove.agents import granting, history, mail, signals, states
 from stargrove.agents.backends.registry import AgentBackend, Backends
 from stargrove.agents.drafting import AssignmentDraft, Drafter
-from stargrove.agents.node_rows import find_node, load_node, nodes_by_id, select_nodes
+from stargrove.agents.node_rows import children_of, find_node, load_node, nodes_by_id, select_nodes
 from stargrove.agents.records import (
     Assignment,
     Caps,
@@ -25,8 +25,10 @@ from stargrove.agents.skill import AgentSkill
 from stargrove.agents.starting import start_root
 from stargrove.errors import UserError
 from stargrove.forest import growth
+from stargrove.forest.records import load_session
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import find_subject
+from stargrove.store.database import Transaction
 
 POLL_SECONDS = 0.1
 NO_RUNNER = "The process that runs agents could not be started; resume this agent to try again."
@@ -87,14 +89,18 @@ class Agents:
     def wait(
         self, node: str, timeout: float | None = None, *, stop: threading.Event | None = None
     ) -> Node:
-        """Until it ends, is paused or awaits approval; or as it is, after `timeout` or `stop`."""
-        stop, began, found = stop or threading.Event(), time.monotonic(), self.get(node)
-        while _is_busy(found) and (timeout is None or time.monotonic() - began < timeout):
-            if stop.wait(POLL_SECONDS):
-                break
+        """Until it ends or needs the user; or as it is, after `timeout` or `stop`.
+
+        It needs the user if it is paused or awaits approval, or waits only for children that do.
+        """
+        stop, began, node_id = stop or threading.Event(), time.monotonic(), self.get(node).id
+        while True:
             with self._space.read() as transaction:
-                found = load_node(transaction, found.id)
-        return found
+                found = load_node(transaction, node_id)
+                is_busy = _is_busy(transaction, found)
+            is_late = timeout is not None and time.monotonic() - began >= timeout
+            if not is_busy or is_late or stop.wait(POLL_SECONDS):
+                return found
 
     def signal(self, node: str, signal: Signal) -> Node:
         """To it and all below it. It returns at once; `wait` sees the signal take effect.
@@ -132,7 +138,8 @@ class Agents:
         with self._space.write() as transaction:
             found = find_node(transaction, node)
             mail.post(transaction, found, text)
-            growth.update_session(transaction, found.id, draft="")
+            if load_session(transaction, found.id).draft.strip() == text.strip():
+                growth.update_session(transaction, found.id, draft="")
 
     def steps(self, node: str) -> builtins.list[NodeStep]:
         with self._space.read() as transaction:
@@ -171,7 +178,12 @@ class Agents:
         return node
 
 
-def _is_busy(node: Node) -> bool:
-    return node.state in ("running", "waiting") or (
-        node.state == "awaiting_approval" and node.signal is not None
-    )
+def _is_busy(transaction: Transaction, node: Node) -> bool:
+    if node.state not in ("waiting", "awaiting_approval"):
+        return node.state == "running"
+    if node.signal not in (None, "finish"):
+        return True
+    if node.state == "awaiting_approval":
+        return False
+    live = [child for child in children_of(transaction, node.id) if child.is_live]
+    return not live or any(_is_busy(transaction, child) for child in live)

@@ -21,7 +21,7 @@ from stargrove.agents.node_rows import load_node, note_event, stored_settings, u
 from stargrove.agents.records import BRANCH_PREFIX, USER, Assignment, Caps, Node
 from stargrove.errors import UserError
 from stargrove.forest import growth
-from stargrove.forest.records import load_session
+from stargrove.forest.records import load_session, require_quiet
 from stargrove.forest.relations import relate
 from stargrove.forest.subjects import ensure_subject
 from stargrove.store import changes
@@ -68,6 +68,14 @@ def require_adoptable(
     require_within(assignment.caps, ceiling_under(parent.assignment.caps))
     require_unused(transaction, assignment, branch)
     _require_money(ledger, parent, micro(assignment.caps.cost))
+    # Under a parent whose step costs money, it could not take one step.
+    if ledger[parent.id].running and not assignment.caps.cost:
+        raise UserError(
+            "A child needs money, and the agent {name} can spare {spare}; give it some of that, "
+            "or do this work without a child.",
+            name=parent.name,
+            spare=in_dollars(_spare(ledger, parent)),
+        )
 
 
 def require_unused(transaction: Transaction, assignment: Assignment, branch: str) -> None:
@@ -121,6 +129,7 @@ def run_again(
     """Iterations and time start afresh. What was spent still counts."""
     node = load_node(transaction, node_id)
     require_rerunnable(node)
+    require_quiet(load_session(transaction, node.id))
     if caps is not None and caps != node.assignment.caps:
         node = change_caps(transaction, node.id, caps, actor)
     ledger = read_ledger(transaction, node.id)

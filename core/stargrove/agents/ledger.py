@@ -15,7 +15,7 @@ from stargrove.store.database import Transaction
 
 @dataclass(frozen=True, slots=True)
 class Account:
-    """`spent` is the subtree's. `running` is what the node's own step may still spend."""
+    """`spent` is the subtree's. `running` and `assumed` are of the node's own steps."""
 
     id: str
     parent_id: str | None
@@ -23,6 +23,7 @@ class Account:
     cap: int
     spent: int
     running: int
+    assumed: int
 
 
 class Ledger:
@@ -55,6 +56,9 @@ class Ledger:
         children = self._children[node_id]
         return self[node_id].running + sum(self.held(child.id) for child in children)
 
+    def assumed(self, node_id: str) -> int:
+        return sum(each.assumed for each in (self[node_id], *self.below(node_id)))
+
     def held(self, node_id: str) -> int:
         """What its parent must keep for it."""
         account = self[node_id]
@@ -79,7 +83,9 @@ class Ledger:
 def read_ledger(transaction: Transaction, *node_ids: str) -> Ledger:
     """Of the trees that these nodes are in."""
     rows = transaction.all(
-        """SELECT n.id, parent_id, state, cap, spent, coalesce(max(allowance - cost, 0), 0)
+        """SELECT n.id, parent_id, state, cap, spent, coalesce(max(allowance - cost, 0), 0),
+                  (SELECT coalesce(sum(cost), 0) FROM agent_steps
+                   WHERE node_id = n.id AND cost_basis = 'assumed')
            FROM agent_nodes n LEFT JOIN agent_steps ON node_id = n.id AND ended_at IS NULL
            WHERE root_id IN (SELECT root_id FROM json_each(?) j
                              CROSS JOIN agent_nodes named ON named.id = j.value)

@@ -64,7 +64,7 @@ def find_node(transaction: Transaction, id_or_name: str) -> Node:
     )
     if not found:
         raise _no_such(id_or_name)
-    current = [node for node in found if node.outcome is None]
+    current = [node for node in found if node.outcome is None and not node.is_record]
     if len(current) > 1:
         raise UserError(
             "Agents in several repositories are named {name}; give the id instead.", name=name
@@ -133,6 +133,7 @@ def _node(row: dict[str, Any], ledger: Ledger, worktrees: Path) -> Node:
     }
     caps = Caps(**json.loads(row["caps"]), cost=dollars(row["cap"]))
     ticking = 0 if row["clock_since"] is None else max(time.time() - row["clock_since"], 0)
+    amounts = row["spent"], ledger.set_aside(row["id"]), ledger.assumed(row["id"])
     return Node(
         id=row["id"],
         parent_id=row["parent_id"],
@@ -155,7 +156,7 @@ def _node(row: dict[str, Any], ledger: Ledger, worktrees: Path) -> Node:
         run=row["run"],
         iteration=row["iteration"],
         step=row["step"],
-        budget=Budget(caps.cost, dollars(row["spent"]), dollars(ledger.set_aside(row["id"]))),
+        budget=Budget(caps.cost, *map(dollars, amounts)),
         seconds_used=row["seconds"] + ticking,
         created_at=moment(row["created_at"]),
     )

@@ -85,11 +85,15 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Budget:
-    """`spent` is the subtree's. `set_aside` is what live children and a running step may add."""
+    """`spent` is the subtree's. `set_aside` is what live children and a running step may add.
+
+    `assumed` is the part of `spent` that no backend told, and that was counted at its allowance.
+    """
 
     cap: float
     spent: float
     set_aside: float
+    assumed: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -83,8 +83,7 @@ def delegated(parent: Node, asked: Delegation, usual_cost: float) -> Assignment:
             path=wider[0],
             scope=", ".join(own.scope),
         )
-    # The app runs a check as it is written, so a model may only pick one that the user wrote.
-    granted = [*own.commands, *filter(None, [own.check])]
+    granted = checks_on_offer(own)
     refused = [each for each in child.commands if each not in own.commands]
     refused += [each for each in [child.check] if each and each not in granted]
     if refused:
@@ -95,6 +94,16 @@ def delegated(parent: Node, asked: Delegation, usual_cost: float) -> Assignment:
             allowed="; ".join(granted) or "-",
         )
     return replace(child, scope=child.scope or own.scope)
+
+
+def checks_on_offer(own: Assignment) -> list[str]:
+    """For a child. The app runs a check as it is written, so each is one that the user wrote.
+
+    It runs outside any sandbox. So where the user has let nothing run there, none is on offer.
+    """
+    if own.check is None and own.backend != "builtin":
+        return []
+    return list(dict.fromkeys(filter(None, (own.check, *own.commands))))
 
 
 def _child_caps(parent: Caps, asked: Mapping[str, Any]) -> Caps:

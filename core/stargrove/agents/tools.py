@@ -6,16 +6,16 @@ descendants. No argument reaches its own caps, scope or gates.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from stargrove.agents import granting, mail, signals
 from stargrove.agents.caps import in_dollars, micro
 from stargrove.agents.history import events_of
 from stargrove.agents.node_rows import descendants_of, load_node
-from stargrove.agents.records import USER, Node
+from stargrove.agents.records import USER, Node, Signal
 from stargrove.agents.reports import last_report
 from stargrove.agents.starting import spawn
-from stargrove.agents.terms import PARENT, Delegation
+from stargrove.agents.terms import PARENT, Delegation, checks_on_offer
 from stargrove.dialogue.extensions import Tool
 from stargrove.dialogue.sentences import shortened
 from stargrove.errors import NotFound, UserError
@@ -101,8 +101,8 @@ class NodeTools:
     def run_child_again(self, name: str, message: str = "", cost: float | None = None) -> str:
         with self._space.write() as transaction:
             child = self._child(transaction, name)
-            if _was_ended_by_user(transaction, child):
-                raise UserError("The user ended {name}, so only the user can run it.", name=name)
+            if _was_halted_by_user(transaction, child):
+                raise UserError("The user halted {name}, so only the user can run it.", name=name)
             caps = replace(child.assignment.caps, **_given(cost=cost))
             granting.run_again(transaction, child.id, caps, self._node_id)
             if message.strip():
@@ -144,8 +144,7 @@ class NodeTools:
         return child
 
     def _spawning_tool(self, node: Node) -> Tool:
-        own = node.assignment
-        checks = list(dict.fromkeys(filter(None, (own.check, *own.commands))))
+        checks = checks_on_offer(node.assignment)
         check = {"type": "string", "description": "Passes when its goal is met.", "enum": checks}
         return _tool(
             self.spawn_child,
@@ -242,10 +241,14 @@ def _described(transaction: Transaction, own: Node, node: Node) -> list[Part]:
     return parts
 
 
-def _was_ended_by_user(transaction: Transaction, node: Node) -> bool:
-    for event in reversed(events_of(transaction, node.id)):
+def _was_halted_by_user(transaction: Transaction, node: Node) -> bool:
+    """A pause counts too, or stopping a child and running it again would lift one."""
+    signalled: set[str] = set()
+    for event in events_of(transaction, node.id):
         if event.name == "run_again":
-            break
-        if event.name in ("finish", "stop", "kill") and event.actor == USER:
-            return True
-    return False
+            signalled.clear()
+        elif event.name == "resume":
+            signalled.discard("pause")
+        elif event.actor == USER and event.name in get_args(Signal):
+            signalled.add(event.name)
+    return bool(signalled)

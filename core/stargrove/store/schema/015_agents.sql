@@ -87,6 +87,7 @@ CREATE TABLE agent_steps (
     ended_at REAL
 ) STRICT;
 CREATE INDEX agent_steps_by_iteration ON agent_steps (node_id, run, iteration);
+CREATE INDEX agent_steps_assumed ON agent_steps (node_id, cost) WHERE cost_basis = 'assumed';
 CREATE UNIQUE INDEX agent_steps_running ON agent_steps (node_id) WHERE ended_at IS NULL;
 
 CREATE TABLE agent_output (
