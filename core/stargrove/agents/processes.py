@@ -21,7 +21,7 @@ from stargrove.progress import ignore
 NODE_VARIABLE = "STARGROVE_NODE"
 MAX_LINE_BYTES = 16 * 2**20
 TAIL_CHARACTERS = 16_000
-POLL_SECONDS = 0.1
+POLL_SECONDS, DRAIN_SECONDS = 0.1, 30.0
 
 # What programs need to find the user, the system and their tools. None of these is a secret.
 _PASSED_ON = """
@@ -115,7 +115,8 @@ class _Kept:
         self._lines: queue.Queue[str | None] = queue.Queue(maxsize=256)
         self._tails = ["", ""]
         self._pipes = [pipe for pipe in (self._process.stdout, self._process.stderr) if pipe]
-        self._open_pipes, self._quiet_polls = len(self._pipes), 0
+        self._open_pipes = len(self._pipes)
+        self._exited_at: float | None = None
         self.is_over = False
         for number, pipe in enumerate(self._pipes):
             threading.Thread(target=self._read, args=(number, pipe), daemon=True).start()
@@ -133,17 +134,15 @@ class _Kept:
 
     def next_line(self) -> str | None:
         """None if there is none for a moment."""
-        had_exited = self._process.poll() is not None
+        # A process that got away from the keeper may hold the pipes open, or write, for ever.
+        lingered = self._seconds_since_exit()
         try:
             line = self._lines.get(timeout=POLL_SECONDS)
         except queue.Empty:
-            # A process that got away from the keeper may hold the pipes open for ever.
-            self._quiet_polls = self._quiet_polls + 1 if had_exited else 0
-            self.is_over = self._quiet_polls * POLL_SECONDS > keeper.GRACE_SECONDS
+            self.is_over = lingered > keeper.GRACE_SECONDS
             return None
-        if line is None:
-            self._open_pipes -= 1
-            self.is_over = self._open_pipes == 0
+        self._open_pipes -= line is None
+        self.is_over = self._open_pipes == 0 or lingered > DRAIN_SECONDS
         return line
 
     def cut_lifeline(self) -> None:
@@ -157,8 +156,18 @@ class _Kept:
         self.cut_lifeline()
         while not self.is_over:
             self.next_line()
-        if self.code < 0:  # the keeper itself was killed
-            keeper.end_all(self._mark)
+        self._process.wait()
+        self._seconds_since_exit()
+
+    def _seconds_since_exit(self) -> float:
+        """The first call after a keeper was killed does its job for it."""
+        if self._exited_at is None:
+            if self._process.poll() is None:
+                return 0
+            if self.code < 0:
+                keeper.end_all(self._mark)
+            self._exited_at = time.monotonic()
+        return time.monotonic() - self._exited_at
 
     def _read(self, number: int, pipe: IO[bytes]) -> None:
         with pipe:

@@ -44,7 +44,7 @@ def equipper(shared: Shared) -> Callable[[Space], Equipment]:
 
     def equip(space: Space) -> Equipment:
         retriever = shared.retriever.in_space(space)
-        briefer = Briefer(space, retriever, answerers, shared.screen, shared.notary)
+        briefer = Briefer(space, retriever, answerers, shared.notary)
         return Equipment(
             backends.get,
             is_free,

@@ -9,7 +9,7 @@ from stargrove.agents.git.merging import MergeConflict
 from stargrove.agents.git.worktree import Worktree
 from stargrove.agents.node_rows import children_of, descendants_of, load_node, update_node
 from stargrove.agents.records import APP, Node
-from stargrove.agents.reports import last_report
+from stargrove.agents.reports import last_report, note_quoted
 from stargrove.agents.running.reins import Reins
 from stargrove.agents.running.stepping import Stepper
 from stargrove.agents.running.wording import REPORT_BYTES
@@ -85,6 +85,8 @@ class Family:
             stepper.notes.append(NOT_MERGED.format(name=child.name, why=error))
             return
         with self._space.write() as transaction:
+            if load_node(transaction, child.id).is_live:  # the user has just run it again
+                return
             states.set_outcome(transaction, child.id, "merged", APP)
             has_loose_ends = any(not each.outcome for each in children_of(transaction, child.id))
         stepper.notes.append(MERGED.format(name=child.name))
@@ -125,4 +127,7 @@ def tell_parent(transaction: Transaction, node: Node) -> None:
     if report := last_report(transaction, node.id):
         lines.append(f"My last report:\n{shortened(report[1], REPORT_BYTES)}")
     with suppress(UserError):  # it has sent too much that is unread
-        mail.post(transaction, load_node(transaction, node.parent_id), "\n".join(lines), node)
+        parent = load_node(transaction, node.parent_id)
+        letter_id = mail.post(transaction, parent, "\n".join(lines), node)
+        if report:
+            note_quoted(transaction, letter_id, report[0])

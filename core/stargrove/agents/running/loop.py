@@ -15,6 +15,7 @@ from stargrove.agents.running.equipment import Equipment
 from stargrove.agents.running.family import Family, tell_parent
 from stargrove.agents.running.reins import Halt, Reins
 from stargrove.agents.running.stepping import Stepper
+from stargrove.agents.running.tampering import after_passing
 from stargrove.agents.running.verdicts import IterationEnding, Standing, Verdict
 from stargrove.dialogue.sentences import shortened
 from stargrove.errors import StorageError, UserError
@@ -77,8 +78,7 @@ class NodeLoop:
             standing, start = self._standing(), None
             if all(each.ending for each in standing.iterations):
                 if verdict := verdicts.verdict(standing):
-                    is_failure = verdict == verdicts.FAILED and self._error
-                    return replace(verdict, reason=self._error) if is_failure else verdict
+                    return self._explained(verdict, standing.node)
                 self._reins.heed()
                 with self._space.write() as transaction:
                     steps.begin_iteration(transaction, self._id)
@@ -90,6 +90,13 @@ class NodeLoop:
             except _StepFailed:
                 has_failed = True
             self._close_iteration(start, has_failed)
+
+    def _explained(self, verdict: Verdict, node: Node) -> Verdict:
+        if verdict == verdicts.PASSED:
+            return after_passing(node.assignment, self._worktree)
+        if verdict == verdicts.FAILED and self._error:
+            return replace(verdict, reason=self._error)
+        return verdict
 
     def _prepare(self) -> str | None:
         """Returns the commit that the iteration starts from, unless it was begun before."""

@@ -8,6 +8,7 @@ from typing import Literal
 
 from stargrove.agents.node_rows import load_node
 from stargrove.agents.records import Node
+from stargrove.agents.running.sleep import SleepWatch
 from stargrove.agents.running.transcript import Transcript
 from stargrove.forest.spaces import Space
 
@@ -39,12 +40,13 @@ class Flight:
 
 
 class Reins:
-    def __init__(self, space: Space, node_id: str) -> None:
-        self.space, self.node_id = space, node_id
+    def __init__(self, space: Space, node_id: str, sleep: SleepWatch) -> None:
+        self.space, self.node_id, self._sleep = space, node_id, sleep
         self.flight: Flight | None = None
         self.leaving = threading.Event()
 
     def node(self) -> Node:
+        self._sleep.refund()
         with self.space.read() as transaction:
             return load_node(transaction, self.node_id)
 

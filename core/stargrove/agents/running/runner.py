@@ -14,16 +14,14 @@ from stargrove.agents.node_rows import nodes_by_id
 from stargrove.agents.running.equipment import Equipment
 from stargrove.agents.running.loop import NodeLoop
 from stargrove.agents.running.reins import Reins
+from stargrove.agents.running.sleep import SleepWatch
 from stargrove.errors import StorageError
 from stargrove.forest.spaces import Space
-from stargrove.progress import ignore
 from stargrove.store.database import Database
 from stargrove.store.leases import Holder
 
 BEAT_SECONDS = 0.1
 FLUSH_SECONDS, TEND_SECONDS = 0.5, 2.0
-# A longer gap between two beats means that the computer slept.
-SLEEP_SECONDS = 30.0
 FAULT = "Stargrove met an error of its own ({kind}); resume this agent to try again."
 
 log = logging.getLogger(__name__)
@@ -37,18 +35,17 @@ class Runner:
         database: Database,
         holder: Holder,
         equip: Callable[[Space], Equipment],
-        tend: Callable[[], object] = ignore,
+        tend: Callable[[], object] = lambda: None,
     ) -> None:
         self._database, self._holder, self._tend = database, holder, tend
         self._equip = cache(equip)
         self._threads: dict[str, tuple[Reins, threading.Thread]] = {}
         self._faults: dict[str, str] = {}
         self._flush_at = self._tend_at = 0.0
-        self._last_beat = time.time()
+        self._sleep = SleepWatch(database, holder.id)
 
     def run(self, leave: threading.Event) -> None:
         """Until no node wants to run, or `leave` is set, which pauses those that do."""
-        self._last_beat = time.time()
         try:
             while not leave.is_set():
                 # A full or locked disk stops no step that is under way, and may pass.
@@ -67,7 +64,7 @@ class Runner:
         return node.state != "paused" and node.holder in (None, self._holder.id)
 
     def _beat(self) -> bool:
-        self._refund_sleep()
+        self._sleep.refund()
         if time.monotonic() >= self._tend_at:
             self._tend_at = time.monotonic() + TEND_SECONDS
             self._tend()
@@ -89,7 +86,7 @@ class Runner:
                 return
             if not states.claim(transaction, node.id, self._holder.id):
                 return
-        reins = Reins(space, node.id)
+        reins = Reins(space, node.id, self._sleep)
         thread = threading.Thread(target=self._drive, args=(reins,), name="stargrove-node")
         self._threads[node.id] = reins, thread
         thread.start()
@@ -126,17 +123,6 @@ class Runner:
                 with space.write() as transaction:
                     for transcript in news:
                         transcript.flush(transaction)
-
-    def _refund_sleep(self) -> None:
-        gap, self._last_beat = time.time() - self._last_beat, time.time()
-        if gap > SLEEP_SECONDS:
-            with self._database.write() as transaction:
-                transaction.run(
-                    """UPDATE agent_nodes SET clock_since = ?1,
-                           seconds = max(seconds + ?1 - clock_since - ?2, 0)
-                       WHERE holder = ?3 AND clock_since IS NOT NULL""",
-                    (self._last_beat, gap, self._holder.id),
-                )
 
     def _let_go(self) -> None:
         for reins, _ in self._threads.values():

@@ -19,6 +19,12 @@ class Verdict:
 
 
 PASSED = Verdict("completed", "The check passed.")
+TESTS_CHANGED = Verdict(
+    "completed", "The check passed. The agent changed existing tests; read them before merging."
+)
+CHECK_CHANGED = Verdict(
+    "needs_review", "The check passed, but the agent changed the check's own file."
+)
 SAID_DONE = Verdict("needs_review", "The agent says that it is done. There is no check.")
 WENT_IDLE = Verdict("needs_review", "The agent has stopped making changes. There is no check.")
 FINISHED = Verdict("needs_review", "It was asked to finish. There is no check.")
