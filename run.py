@@ -10,6 +10,7 @@ import importlib.util
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -119,6 +120,7 @@ def main(arguments: list[str]) -> int:
     command = [PYTHON, "-P", "-m", "stargrove_launcher", *arguments]
     if os.name != "nt":
         os.execv(PYTHON, command)  # so that signals reach the app itself
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C reaches the app too, which decides
     return subprocess.call(command)
 
 

@@ -102,7 +102,8 @@ jobs:
           Remove-Item $file
           "STARGROVE_WINDOWS_CERTIFICATE=$($certificate.Thumbprint)" >> $env:GITHUB_ENV
           (Get-Item "${env:ProgramFiles(x86)}\Windows Kits\10\bin\10.*\x64")[-1].FullName >> $env:GITHUB_PATH
-      - run: python run.py package
+      # MSBuild fails on paths over 260 characters, which llama.cpp's Vulkan build comes near.
+      - run: python run.py package --work \w
       - name: Install, use, upgrade and uninstall it
         run: |
           $PSNativeCommandUseErrorActionPreference = $true
@@ -175,3 +176,23 @@ jobs:
           path: |
             dist
             build/proof/pictures
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: [test, linux, windows, macos]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v6
+        with:
+          merge-multiple: true
+      - name: Draft a release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          cd dist
+          sums=$(sha256sum -- *)
+          echo "$sums" >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./*

@@ -28,6 +28,8 @@ def program_options() -> dict[str, object]:
     if identity := os.environ.get(IDENTITY):
         entitlements = str(TEMPLATES / "entitlements.plist")
         return {"codesign_identity": identity, "entitlements_file": entitlements}
+    if os.environ.get(NOTARY_PROFILE):
+        raise BuildFailed(f"Apple notarises only what is signed; set {IDENTITY} too.")
     return {}
 
 

@@ -3,6 +3,8 @@
 import base64
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,16 +21,16 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from installers.product import VERSION
-from stargrove.interfaces.command_table import SECTIONS
+from stargrove.interfaces.cli.command_table import SECTIONS
 from tests.rigs import documents
 from tests.rigs.agent import Agent
 from tests.rigs.hub import Hub
+from tests.rigs.repository import FILES, make_repository
 from tests.rigs.services.github import GitHub
 
 PROGRAM = os.environ.get("STARGROVE_PROGRAM", "")
 MODELS = os.environ.get("STARGROVE_MODELS_DIR")
 PICTURES = os.environ.get("STARGROVE_PICTURES")
-CHAT_MODEL = "SmolLM2-135M-Instruct-Q8_0"
 TYPESETTER = "stargrove_desktop.conversation.typesetter_process:serve"
 
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="STARGROVE_PROGRAM names no built program")
@@ -180,6 +182,45 @@ def test_a_coding_agent_reaches_it_over_mcp(stargrove):
         agent = Agent(portal, client)
         agent.uses("remember", text="The shed key is under the fern.", subject="personal")
         assert "under the fern" in str(agent.uses("search", query="shed key"))
+
+
+def runs_an_agent(stargrove, provider, check):
+    """Its runner must outlive the command that started it."""
+    stargrove("providers", "add", "compatible", "--url", provider.url, "--no-key")
+    provider.will_say("I will mend the sign.")
+    provider.will_call("edit_file", path="src/sums.py", old_text="a - b", new_text="a + b")
+    where = "--repo", "项目", "--name", "sums", "--model", "compatible/small"
+    node = stargrove("agent", "start", "Mend add", *where, "--check", check, "--max-iters", "1")
+    eventually(lambda: not runners_of(stargrove))
+    assert stargrove("agent", "show", node["id"])["state"] == "completed"
+    return node["id"]
+
+
+def runners_of(stargrove):
+    data = stargrove.env["STARGROVE_DATA_DIR"]
+    return [
+        each for each in psutil.process_iter(["cmdline"]) if data in (each.info["cmdline"] or ())
+    ]
+
+
+def test_an_agent_mends_a_repository_and_its_work_is_merged(stargrove, provider):
+    repository = make_repository(stargrove.home / "项目")
+    stargrove("agent", "merge", runs_an_agent(stargrove, provider, 'git grep -F "a + b"'))
+    assert "a + b" in repository.read("src/sums.py")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this path")
+def test_git_and_a_check_get_the_users_library_path_and_not_ours(stargrove, provider):
+    def noting_its_environment(name):
+        return f"env >{shlex.quote(str(stargrove.home / name))}"
+
+    repository = make_repository(stargrove.home / "项目", FILES | {".gitattributes": "* filter=f"})
+    repository.git("config", "filter.f.clean", f"{noting_its_environment('git')}; cat")
+    stargrove.env["LD_LIBRARY_PATH"] = "/users/own"
+    runs_an_agent(stargrove, provider, noting_its_environment("check"))
+    git, check = ((stargrove.home / name).read_text("utf-8") for name in ("git", "check"))
+    assert "LD_LIBRARY_PATH=/users/own\n" in git
+    assert not re.search("/_internal|^_?PYI", git + check, re.MULTILINE)
 
 
 def test_its_typesetter_draws_a_formula_and_colours_code(stargrove):
