@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -94,9 +94,23 @@ def stretched(layout: QBoxLayout, index: int = 0) -> QBoxLayout:
 
 
 def set_up_dialog(dialog: QDialog, title: str, width: int, height: int = 0) -> None:
+    """With no `height`, it is as tall as its contents need at that width."""
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.resize(width, height)
+    if not height:
+        dialog.installEventFilter(_TallEnough(dialog))
+
+
+class _TallEnough(QObject):
+    """A window's least height leaves out the lines that its labels wrap into."""
+
+    def eventFilter(self, dialog: QObject, event: QEvent) -> bool:
+        is_due = event.type() in (QEvent.Type.Show, QEvent.Type.LayoutRequest)
+        if is_due and isinstance(dialog, QDialog):
+            width = dialog.width()
+            dialog.resize(width, max(dialog.height(), dialog.heightForWidth(width)))
+        return False
 
 
 class CheckList(QListWidget):

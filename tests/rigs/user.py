@@ -28,7 +28,7 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 class User:
     def __init__(self, qtbot, data_dir):
         self._qtbot, self._data_dir, self._language = qtbot, data_dir, Language()
-        self._opener = None
+        self._opener, self.patience = None, 15  # seconds
 
     @property
     def window(self):
@@ -66,7 +66,7 @@ class User:
         self._returns_to(self.window)
 
     def waits_until(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=15_001)
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=self.patience * 1000 + 1)
         return condition()
 
     # Looking

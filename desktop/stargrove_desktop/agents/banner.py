@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRect, Signal
@@ -10,7 +11,9 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from stargrove_desktop.agents import ring, wording
+from stargrove_desktop.agents.output import printable
 from stargrove_desktop.agents.steering import Move, Steering
+from stargrove_desktop.agents.stored_sentences import reason_of
 from stargrove_desktop.controls import (
     ElidedLabel,
     button,
@@ -25,11 +28,11 @@ from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
 if TYPE_CHECKING:
-    from stargrove import Node
+    from stargrove import Node, NodeOutput
     from stargrove_desktop.agents.commands import AgentCommands
 
 DIAL, GLYPH = 48, 18
-LONGEST_REASON = 240
+LATEST_PIECES, LONGEST_LATEST = 4, 300
 
 
 class Dial(QWidget):
@@ -58,17 +61,20 @@ class Glance(QWidget):
         super().__init__()
         self._dial, self._state = Dial(theme), ElidedLabel(role="strong")
         self._progress, self._budget = ElidedLabel(role="caption"), ElidedLabel(role="caption")
-        self._reason = label(role="muted", wrap=True)
+        self._reason, self._assumption = (label(role=r, wrap=True) for r in ("muted", "caption"))
         lines = column(self._state, self._progress, self._budget, spacing=1)
-        self.setLayout(column(stretched(row(self._dial, lines, spacing=12), 1), self._reason))
+        figures = stretched(row(self._dial, lines, spacing=12), 1)
+        self.setLayout(column(figures, self._assumption, self._reason, spacing=4))
 
     def show_node(self, node: Node) -> None:
         self._dial.show_node(node)
         self._state.setText(wording.state_line(node))
         self._progress.setText(wording.progress_line(node))
         self._budget.setText(wording.budget_line(node.budget))
-        reason = "" if node.outcome else " ".join(wording.phrase(node.reason).split())
-        self._reason.setText(reason[:LONGEST_REASON] + "…" * (len(reason) > LONGEST_REASON))
+        self._assumption.setText(wording.assumption(node.budget))
+        self._assumption.setVisible(bool(node.budget.assumed))
+        reason = "" if node.outcome else reason_of(node)
+        self._reason.setText(reason)
         self._reason.setVisible(bool(reason))
 
 
@@ -122,13 +128,36 @@ class Banner(QFrame):
         self.setProperty("role", "card")
         self._origin = button(tr("Where it started"), self._open_origin, "crumb")
         buttons = row(self._origin, None, self._awaited, dashboard, spacing=6)
-        self.setLayout(column(self._glance, buttons, margins=12, spacing=6))
+        self._latest = ElidedLabel(role="caption")
+        self._node_id, self._is_reading = "", False
+        self.setLayout(column(self._glance, self._latest, buttons, margins=12, spacing=6))
 
     def show_node(self, node: Node) -> None:
         self._glance.show_node(node)
         self._origin.setVisible(node.origin_id is not None)
         moves = self._steering.moves(node)
         self._awaited.offer([move for move in moves if move.is_awaited] or moves[:1])
+        if node.id != self._node_id or not node.is_live:
+            self._latest.clear()
+        self._node_id = node.id
+        self._latest.setVisible(node.state == "running")
+        if node.state == "running" and not self._is_reading:
+            self._is_reading = True
+            read = partial(self._workspace.grove.agents.output, node.id, limit=LATEST_PIECES)
+            show = partial(self._show_latest, node.id)
+            self._workspace.background.run(read, show, lambda _: show([]), self)
+
+    def _show_latest(self, node_id: str, pieces: Sequence[NodeOutput]) -> None:
+        """The last line that it wrote, as a sign of life. What a tool answered says less."""
+        self._is_reading = False
+        ends = {"text": "", "tool": "\n", "notice": "\n"}
+        text = "".join(
+            f"{ends[each.kind]}{each.text[-LONGEST_LATEST:]}{ends[each.kind]}"
+            for each in pieces
+            if each.kind in ends
+        )
+        if node_id == self._node_id and (lines := printable(text).strip().splitlines()):
+            self._latest.setText(lines[-1])
 
     def _open_origin(self) -> None:
         selection = self._workspace.selection

@@ -5,13 +5,23 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QGridLayout, QWidget
 
 from stargrove import Caps, Node, UserError
 from stargrove_desktop.agents.refusal import Refusal
-from stargrove_desktop.agents.wording import money
-from stargrove_desktop.controls import button, captioned, column, label, named, row, set_up_dialog
+from stargrove_desktop.agents.wording import spent
+from stargrove_desktop.controls import (
+    button,
+    captioned,
+    column,
+    frame,
+    label,
+    named,
+    row,
+    set_up_dialog,
+    text_box,
+)
 from stargrove_desktop.language import tr
 from stargrove_desktop.work.workspace import Workspace
 
@@ -49,8 +59,10 @@ def _fields() -> dict[str, tuple[str, Unit]]:
 
 class _Number(QDoubleSpinBox):
     def __init__(self, unit: Unit) -> None:
-        super().__init__(decimals=unit.decimals, minimum=unit.least, maximum=1_000_000)
+        super().__init__()
         self.unit = unit
+        self.setDecimals(unit.decimals)
+        self.setRange(unit.least, 1_000_000)
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -82,6 +94,7 @@ class CapsFields(QWidget):
         for grid in grids:
             grid.setContentsMargins(0, 0, 0, 0)
             grid.setSpacing(12)
+        self.setFocusProxy(self._numbers["cost"])
         self._show()
 
     def show_caps(self, caps: Caps) -> None:
@@ -111,19 +124,27 @@ class CapsDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self._workspace, self._node, self._runs_again = workspace, node, to_run_again
+        self._told = ""
         action = tr("Run again") if to_run_again else tr("Change the caps")
         set_up_dialog(self, action, 620)
         self._fields, self._refusal = CapsFields(), Refusal()
         self._fields.show_caps(node.assignment.caps)
         self._confirm = button(action, self._save, "primary")
-        spent = money(node.budget.spent)
-        lines = [tr("The budget includes the {amount} that it has spent so far.", amount=spent)]
+        QShortcut(QKeySequence("Ctrl+Return"), self, self._confirm.click)
+        self._message = text_box(tr("What should it do now?"), tr("You may leave this empty."))
+        self._message.setFixedHeight(64)
+        asking = frame("", captioned(self._message))
+        if not to_run_again:
+            asking.hide()
+        so_far = spent(node.budget)
+        lines = [tr("The budget includes the {amount} that it has spent so far.", amount=so_far)]
         if to_run_again:
             lines.append(tr("Its time and its iterations start from zero."))
         self.setLayout(
             column(
                 label(node.name, "title"),
                 label(" ".join(lines), "muted", wrap=True),
+                asking,
                 self._fields,
                 self._fields.rest,
                 self._refusal,
@@ -132,14 +153,22 @@ class CapsDialog(QDialog):
                 spacing=12,
             )
         )
+        (self._message if to_run_again else self._fields).setFocus()
 
     def _save(self) -> None:
         def refused(error: UserError) -> None:
             self._confirm.setEnabled(True)
             self._refusal.tell(error)
 
-        agents = self._workspace.grove.agents
-        save = agents.run_again if self._runs_again else agents.set_caps
-        work = partial(save, self._node.id, self._fields.caps())
+        def run_again() -> None:
+            # First, so that its first step reads it. After a refusal it has been left already.
+            if message and message != self._told:
+                agents.tell(node_id, message)
+                self._told = message
+            agents.run_again(node_id, caps)
+
+        agents, node_id, caps = self._workspace.grove.agents, self._node.id, self._fields.caps()
+        message = self._message.toPlainText().strip()
+        work = run_again if self._runs_again else partial(agents.set_caps, node_id, caps)
         self._confirm.setEnabled(False)
         self._workspace.background.run(work, lambda _: self.accept(), refused, self)

@@ -13,7 +13,7 @@ from stargrove_desktop.theme import Theme, load_theme
 from stargrove_desktop.work.workspace import Workspace
 
 if TYPE_CHECKING:
-    from stargrove_desktop.agents.start import Unstarted
+    from stargrove_desktop.agents.unstarted import Unstarted
 
 
 class AgentCommands:
@@ -23,7 +23,8 @@ class AgentCommands:
 
     def hand_over(self, session_id: str | None = None) -> None:
         """A form that was closed comes back as it was left."""
-        from stargrove_desktop.agents.start import StartDialog, Unstarted
+        from stargrove_desktop.agents.start import StartDialog
+        from stargrove_desktop.agents.unstarted import Unstarted
 
         def show_star(node_id: str) -> None:
             del self._unstarted[session_id]

@@ -7,14 +7,14 @@ from stargrove import ChangeSet
 from stargrove_desktop.agents.commands import AgentCommands
 from stargrove_desktop.agents.details import NodeDetails
 from stargrove_desktop.agents.tree import NodeTree
-from stargrove_desktop.agents.wording import money
+from stargrove_desktop.agents.wording import spent
 from stargrove_desktop.controls import button, column, frame, label, row, set_up_dialog, stretched
 from stargrove_desktop.language import tr
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.nodes import is_at_work
 from stargrove_desktop.work.workspace import Workspace
 
-TREE_WIDTH = 500
+TREE_WIDTH = 530
 CLOCK_MS = 1000
 
 
@@ -35,13 +35,12 @@ class Dashboard(QDialog):
         self.tree.table.setFixedWidth(TREE_WIDTH)
         self._total = label(role="caption")
         self._pages = QStackedWidget()
-        self._pages.addWidget(_invitation())
+        self._pages.addWidget(_invitation(commands))
         self._pages.addWidget(
             frame("", stretched(row(self.tree.table, self.details, spacing=24), 1))
         )
-        new = button(tr("New agent…"), commands.hand_over)
         footer = row(
-            new,
+            button(tr("New agent…"), commands.hand_over),
             button(tr("Step prompts…"), commands.edit_prompts, "quiet"),
             button(tr("The /stargrove skill…"), commands.install_skill, "quiet"),
             None,
@@ -62,7 +61,7 @@ class Dashboard(QDialog):
         self._nodes.wake()
         self._show_nodes(set())
         self.tree.choose(node_id)
-        (self.tree.table if self._nodes.all else new).setFocus()
+        (self.tree.table if self._nodes.all else self._pages.currentWidget()).setFocus()
 
     def _show_nodes(self, changed: set[str]) -> None:
         nodes = self._nodes.all
@@ -73,8 +72,8 @@ class Dashboard(QDialog):
         elif self.tree.chosen in changed:
             self.details.show_node(nodes[self.tree.chosen])
         working = sum(map(is_at_work, nodes.values()))
-        spent = sum(node.budget.spent for node in nodes.values() if node.parent_id is None)
-        total = tr("Working: {count} · Spent in all: {amount}", count=working, amount=money(spent))
+        amount = spent(*(node.budget for node in nodes.values() if node.parent_id is None))
+        total = tr("Working: {count} · Spent in all: {amount}", count=working, amount=amount)
         self._total.setText(total if nodes else "")
         if bool(working) != self._clock.isActive():
             self._clock.start() if working else self._clock.stop()
@@ -106,11 +105,14 @@ class Dashboard(QDialog):
         selection.open(node_id, to_type=True)
 
 
-def _invitation() -> QWidget:
+def _invitation(commands: AgentCommands) -> QWidget:
     heading = label(tr("No agents yet"), "display")
     line = label(
         tr("An agent works towards a goal in a repository, on a branch of its own."), "muted"
     )
+    first = button(tr("New agent…"), commands.hand_over, "primary")
     for text in (heading, line):
         text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return frame("", column(None, heading, line, None))
+    page = frame("", column(None, heading, line, 12, row(None, first, None), None))
+    page.setFocusProxy(first)
+    return page

@@ -52,7 +52,7 @@ class AssignmentForm(QWidget):
         self.repo.setText(str(assignment.repo))
         self.name.setText(assignment.name)
         self.check.setText(assignment.check or "")
-        self._scope.setPlainText("\n".join(assignment.scope))
+        self.scope.setPlainText("\n".join(assignment.scope))
         self._commands.setPlainText("\n".join(assignment.commands))
         self._base.setText(assignment.base or "")
         for step, gate in self._gates.items():
@@ -73,7 +73,7 @@ class AssignmentForm(QWidget):
             self.repo.text().strip().strip('"'),
             self.name.text().strip(),
             check=self.check.text().strip() or None,
-            scope=_lines(self._scope),
+            scope=_lines(self.scope),
             backend=self.backend.name,
             model=self._listed_model.currentData() if self._lists_models() else model or None,
             openrouter=self._openrouter.isChecked(),
@@ -88,19 +88,21 @@ class AssignmentForm(QWidget):
         self.goal.setFixedHeight(104)
         self.repo = _line(tr("Repository"), tr("A folder with a git repository"))
         pick = partial(pick_folder, self, tr("Repository"), self.repo.setText)
-        self.name = _line(tr("Name"), tr("Its branch is named after it"))
+        self.name = _line(tr("Name"), tr("Also names its branch"))
         self.check = _line(tr("Completion check"), tr("A command that passes when it is done"))
-        self._scope = text_box(
-            tr("Paths that it may change"), tr("One a line. Leave empty for the whole repository.")
+        self.scope = text_box(
+            tr("Paths that it may change"),
+            tr("One per line. Leave empty for the whole repository."),
         )
-        self._scope.setFixedHeight(LIST_HEIGHT)
+        self.scope.setFixedHeight(LIST_HEIGHT)
+        self._base = _line(tr("Branch to start from"), tr("The one that is checked out"))
         folder = stretched(row(self.repo, button(tr("Choose…"), pick)))
         return column(
             captioned(self.goal),
             column(label(tr("Repository"), "caption"), folder, spacing=3),
-            captioned(self.name),
+            row(captioned(self.name), captioned(self._base), spacing=12),
             captioned(self.check),
-            captioned(self._scope),
+            captioned(self.scope),
             None,
             spacing=12,
         )
@@ -119,7 +121,7 @@ class AssignmentForm(QWidget):
         )
         self._openrouter = QCheckBox(tr("Through OpenRouter"))
         self._commands = text_box(
-            tr("Commands that it may run"), tr("One a line, such as pytest or npm test.")
+            tr("Commands that it may run"), tr("One per line, such as pytest or npm test.")
         )
         self._commands.setFixedHeight(LIST_HEIGHT)
         self._gates = {step: QCheckBox(name) for step, name in step_names().items()}
@@ -127,11 +129,9 @@ class AssignmentForm(QWidget):
             named(tr("Ask before: {step}", step=gate.text()), gate)
         gates = row(*self._gates.values(), None, spacing=12)
         self.caps = CapsFields()
-        self._base = _line(tr("Branch to start from"), tr("The one that is checked out"))
-        self._fold = button(tr("More caps and options"), self._toggle_rest, "quiet")
+        self._fold = button(tr("More caps"), self._toggle_rest, "quiet")
         self._fold.setIcon(self._theme.icon("caret-right"))
-        self._rest = QWidget()
-        self._rest.setLayout(column(self.caps.rest, captioned(self._base), spacing=12))
+        self._rest = self.caps.rest
         self._rest.hide()
         return column(
             stretched(stretched(row(captioned(self._backend), models, spacing=12)), 1),

@@ -16,11 +16,11 @@ MOST_ROWS = 300
 
 def steps_table() -> QTreeWidget:
     headings = [tr("Step"), tr("Iteration"), tr("Result"), tr("Time"), tr("Cost")]
-    return _sized(plain_table(tr("Steps"), headings), 76, 130, 60, 130)
+    return _sized(plain_table(tr("Steps"), headings), 76, 130, 60, 150)
 
 
 def events_table() -> QTreeWidget:
-    return _sized(plain_table(tr("Events"), [tr("Event"), tr("By"), tr("Time")]), 130, 150)
+    return _sized(plain_table(tr("Events"), [tr("Event"), tr("By"), tr("Time")]), 130, 180)
 
 
 def show_steps(table: QTreeWidget, steps: Sequence[NodeStep]) -> None:
@@ -82,7 +82,9 @@ def show_events(table: QTreeWidget, events: Sequence[NodeEvent], nodes: Mapping[
 def _cost(step: NodeStep) -> str:
     amount = wording.money(step.cost)
     if step.cost_basis == "assumed" and step.ended_at is not None:
-        return tr("{amount} (assumed)", amount=amount)
+        return tr("Unknown (≈{amount})", amount=amount)
+    if step.cost_basis != "free" and step.ended_at is None and not step.cost:
+        return tr("Not known yet")
     return tr("Free") if step.cost_basis == "free" else amount
 
 

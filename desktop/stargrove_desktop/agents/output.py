@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QTextCharFormat, QTextCu
 from PySide6.QtWidgets import QPlainTextEdit
 
 from stargrove import NodeOutput, NodeStep
-from stargrove_desktop.agents.wording import phrase, step_name
+from stargrove_desktop.agents.stored_sentences import translated
+from stargrove_desktop.agents.wording import step_name
 from stargrove_desktop.language import tr
 from stargrove_desktop.theme import Theme
 
@@ -82,7 +83,7 @@ class OutputView(Reader):
                 heading = tr("Iteration {number}", number=step.iteration)
                 self._write(end, f"{heading} · {step_name(step.name)}", "heading", gap=True)
             goes_on = last is not None and not is_new_step and last.kind == piece.kind == "text"
-            words = phrase(text) if piece.kind == "notice" else text
+            words = translated(text) if piece.kind == "notice" else text
             self._write(end, printable(words), piece.kind, goes_on=goes_on)
         self._trim()
         end.endEditBlock()

@@ -10,7 +10,9 @@ from PySide6.QtGui import QColor, QTextCursor
 from PySide6.QtWidgets import QDialog, QProgressBar, QTabWidget, QTreeWidgetItem, QWidget
 
 from stargrove import FileDiff, Node, Review, UserError
+from stargrove_desktop.agents.caps import CapsDialog
 from stargrove_desktop.agents.diff import DiffView, remarks_on, spelled_out
+from stargrove_desktop.agents.findings import TROUBLE, findings
 from stargrove_desktop.agents.output import Reader, fixed_font, printable
 from stargrove_desktop.agents.refusal import Refusal
 from stargrove_desktop.agents.tree import RIGHT, plain_table
@@ -27,7 +29,7 @@ from stargrove_desktop.controls import (
     set_up_dialog,
     stretched,
 )
-from stargrove_desktop.language import explain, tr
+from stargrove_desktop.language import tr
 from stargrove_desktop.safekeeping.questions import confirm
 from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
@@ -35,7 +37,6 @@ from stargrove_desktop.work.workspace import Workspace
 T = TypeVar("T")
 
 FILES_WIDTH = 380
-MOST_PATHS_NAMED = 3
 
 
 class ReviewDialog(QDialog):
@@ -60,16 +61,18 @@ class ReviewDialog(QDialog):
             frame("", column(self._check, margins=(0, 10, 0, 0))), self._check.accessibleName()
         )
         self._again = button(tr("Look again"), self._look_again, "quiet")
+        self._rerun = button(tr("Run again…"), self._ask_to_run_again)
         self._discard = button(tr("Discard…"), self._ask_to_discard)
         self._push = button(tr("Push…"), self._ask_to_push)
         self._merge = button(tr("Merge"), self._merge_work, "primary")
+        self._actions = self._discard, self._rerun, self._push, self._merge
         close = button(tr("Close"), self.reject)
-        buttons = row(self._again, self._news, close, 12, self._discard, self._push, self._merge)
+        buttons = row(self._again, self._news, close, 12, *self._actions)
         top = stretched(row(self._heading, self._figures))
         body = top, self._findings, self._busy, self._tabs, self._refusal, stretched(buttons, 1)
         self.setLayout(stretched(column(*body, margins=(20, 18, 20, 16), spacing=10), 3))
         order = self._tabs, self._files, self._diff, self._check, self._again, close
-        for before, after in pairwise((*order, self._discard, self._push, self._merge)):
+        for before, after in pairwise((*order, *self._actions)):
             QWidget.setTabOrder(before, after)
         self._files.setFocus()
         workspace.nodes.changed.connect(self._follow)
@@ -119,11 +122,12 @@ class ReviewDialog(QDialog):
 
     def _set_busy(self, is_busy: bool) -> None:
         review, has_ended = self._review, not self._node.is_live
-        if is_busy and self.focusWidget() in (self._again, self._discard, self._push, self._merge):
+        if is_busy and self.focusWidget() in (self._again, *self._actions):
             self._tabs.setFocus()  # or the next key would land on the button beside it
         self._busy.setVisible(is_busy)
         self._again.setEnabled(not is_busy)
         self._discard.setEnabled(not is_busy and has_ended)
+        self._rerun.setEnabled(not is_busy and has_ended)
         self._push.setEnabled(not is_busy and bool(review and review.remote and review.files))
         self._merge.setEnabled(not is_busy and has_ended and bool(review and review.can_merge))
 
@@ -145,8 +149,8 @@ class ReviewDialog(QDialog):
         )
         self._push.setToolTip("" if review.remote else tr("The repository has no remote."))
         clear(self._findings)
-        for icon, is_trouble, text in _findings(review, self._node):
-            colour, mark = self._theme.warning if is_trouble else None, label()
+        for icon, text in findings(review, self._node):
+            colour, mark = self._theme.warning if icon == TROUBLE else None, label()
             mark.setPixmap(self._theme.icon(icon, colour).pixmap(16))
             self._findings.addWidget(frame("", stretched(row(mark, label(text, wrap=True)), 1)))
         check = review.check
@@ -197,6 +201,11 @@ class ReviewDialog(QDialog):
         self._refusal.hide()
         self._run(merge, lambda _: self._end_with(news), if_refused=self._read)
 
+    def _ask_to_run_again(self) -> None:
+        dialog = CapsDialog(self._workspace, self._node, self, to_run_again=True)
+        dialog.accepted.connect(self.accept)
+        dialog.open()
+
     def _ask_to_push(self) -> None:
         def pushed(remote: str) -> None:
             self._news.setText(tr("Pushed to {remote}.", remote=remote))
@@ -230,54 +239,3 @@ class ReviewDialog(QDialog):
     def _end_with(self, news: str) -> None:
         self._workspace.noticed.emit(news)
         self.accept()
-
-
-def _findings(review: Review, node: Node) -> list[tuple[str, bool, str]]:
-    """For each, its icon, whether it is a trouble, and its sentence."""
-    if review.check is None:
-        unchecked = (
-            tr("The check has not run.")
-            if node.assignment.check
-            else tr("It has no completion check.")
-        )
-        found = [("circle-dashed", False, unchecked)]
-    elif review.check.passed:
-        found = [("check-circle", False, tr("The check passed."))]
-    else:
-        found = [("warning-circle", True, tr("The check failed."))]
-    obstacles = {
-        tr(
-            "It conflicts with {target} in {paths}. Run the agent again to settle that.",
-            target=review.target,
-            paths=_listed(review.conflicts),
-        ): review.conflicts,
-        tr("It changed paths outside its scope: {paths}.", paths=_listed(review.out_of_scope)): (
-            review.out_of_scope
-        ),
-        tr(
-            "Your own changes to {paths} are in the way. Commit them or put them aside first.",
-            paths=_listed(review.in_the_way),
-        ): review.in_the_way,
-    }
-    found += [("warning-circle", True, text) for text, paths in obstacles.items() if paths]
-    if not review.files:
-        found.append(("circle-dashed", False, tr("It has changed nothing.")))
-    elif node.is_live:
-        found.append(("circle-dashed", False, tr("It can be merged once it has ended.")))
-    elif review.can_merge:
-        clean = tr("It merges into {target} without conflicts.", target=review.target)
-        found.append(("check-circle", False, clean))
-    elif review.refusal is not None and not any(obstacles.values()):
-        found.append(("warning-circle", True, explain(review.refusal)))
-    if review.files_left_out:
-        more = tr("Files that are not listed: {count}.", count=f"{review.files_left_out:,}")
-        found.append(("warning-circle", True, more))
-    return found
-
-
-def _listed(paths: tuple[str, ...]) -> str:
-    first, more = (
-        ", ".join(map(spelled_out, paths[:MOST_PATHS_NAMED])),
-        len(paths) - MOST_PATHS_NAMED,
-    )
-    return f"{first} {tr('and {count} more', count=more)}" if more > 0 else first

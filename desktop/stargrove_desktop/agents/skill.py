@@ -23,13 +23,13 @@ from stargrove_desktop.controls import (
 from stargrove_desktop.language import tr
 from stargrove_desktop.work.workspace import Workspace
 
+TITLES = {"claude": "Claude Code", "codex": "Codex"}
+
 
 class SkillDialog(QDialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
-        agents = workspace.grove.agents
-        self._skill, self._background = agents.skill, workspace.background
-        self._titles = {backend.name: backend.title for backend in agents.backends()}
+        self._skill, self._background = workspace.grove.agents.skill, workspace.background
         set_up_dialog(self, tr("The /stargrove skill"), 620)
         self._places, self._refusal = column(), Refusal()
         self._close = button(tr("Close"), self.reject)
@@ -49,7 +49,7 @@ class SkillDialog(QDialog):
 
     def _card(self, place: SkillPlace) -> QWidget:
         install, remove = self._skill.install, self._skill.remove
-        title = self._titles.get(place.program, place.program)
+        title = TITLES[place.program]
         state, action, change = {
             "absent": (tr("Not installed"), tr("Install"), install),
             "outdated": (tr("Out of date"), tr("Update"), install),

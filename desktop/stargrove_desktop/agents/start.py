@@ -1,17 +1,18 @@
 """Handing work to an agent: a directive, then the form that it fills. Only Start runs anything."""
 
 import threading
-from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSize, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QProgressBar, QStackedLayout, QWidget
+from shiboken6 import isValid
 
-from stargrove import Assignment, Draft, Node, UserError
+from stargrove import AgentBackend, Assignment, AssignmentDraft, Node, UserError
 from stargrove_desktop.agents.form import AssignmentForm
 from stargrove_desktop.agents.refusal import Refusal
-from stargrove_desktop.agents.wording import clock, money
+from stargrove_desktop.agents.terms import Terms
+from stargrove_desktop.agents.unstarted import Unstarted
 from stargrove_desktop.controls import (
     ElidedLabel,
     button,
@@ -30,16 +31,7 @@ from stargrove_desktop.theme import Theme
 from stargrove_desktop.work.workspace import Workspace
 
 DIRECTIVE, FORM = range(2)
-SIZES = {DIRECTIVE: (640, 300), FORM: (1000, 660)}
-
-
-@dataclass
-class Unstarted:
-    """What was typed. `assignment` is the form that was filled from `read`, with its edits."""
-
-    directive: str = ""
-    read: str | None = None
-    assignment: Assignment | None = None
+FORM_SIZE, TITLE_BAR = QSize(1000, 680), 36
 
 
 class StartDialog(QDialog):
@@ -57,8 +49,7 @@ class StartDialog(QDialog):
         self._workspace, self._theme, self._session_id = workspace, theme, session_id
         self._typed, self._stop, self._is_starting = typed, threading.Event(), False
         self._form: AssignmentForm | None = None
-        self._suggested_check: str | None = None
-        set_up_dialog(self, tr("Hand to an agent"), *SIZES[DIRECTIVE])
+        set_up_dialog(self, tr("Hand to an agent"), 680, 250)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._directive_page())
         self._directive.replace_text(typed.directive)
@@ -104,28 +95,26 @@ class StartDialog(QDialog):
 
     def _form_page(self, form: AssignmentForm) -> QWidget:
         self._asking, self._refusal = label(role="muted", wrap=True), Refusal()
-        self._shield = label()
-        self._notice, self._spending = label(wrap=True), label(wrap=True)
+        self._terms = Terms(self._workspace.choices, self._theme)
+        self._unclear = label(wrap=True)
+        self._doubts = frame("offer", column(self._unclear, margins=(12, 8, 12, 8)))
         self._start = button(tr("Start the agent"), self._start_node, "primary")
         self._start.setToolTip(
             QKeySequence("Ctrl+Return").toString(QKeySequence.SequenceFormat.NativeText)
         )
-        terms = row(self._shield, column(self._notice, self._spending, spacing=4), margins=12)
-        terms.setAlignment(self._shield, Qt.AlignmentFlag.AlignTop)
-        terms.setSpacing(12)
         back = button(tr("Back"), partial(self._turn_to, DIRECTIVE), "quiet")
         layout = column(
-            row(label(tr("Check the form"), "title"), 8, self._asking),
+            stretched(row(label(tr("Check the form"), "title"), 8, self._asking), 2),
+            self._doubts,
             scrolling(column(form, margins=(0, 0, 6, 0))),
-            frame("bubble", stretched(terms, 1)),
+            self._terms,
             self._refusal,
             row(back, None, button(tr("Cancel"), self.reject), self._start),
             margins=(24, 18, 24, 18),
             spacing=10,
         )
-        layout.itemAt(0).layout().setStretch(2, 1)  # type: ignore[union-attr]
         form.changed.connect(self._describe)
-        return frame("", stretched(layout, 1))
+        return frame("", stretched(layout, 2))
 
     def _go_on(self) -> None:
         self._read() if self._pages.currentIndex() == DIRECTIVE else self._start_node()
@@ -136,7 +125,7 @@ class StartDialog(QDialog):
             self._unread.tell(error)
 
         directive = self._directive.toPlainText()
-        if self._reading.isVisible():
+        if not self._reading.isHidden():
             return
         if self._typed.read == directive and self._form is not None:
             self._turn_to(FORM)
@@ -147,7 +136,7 @@ class StartDialog(QDialog):
         )
         grove, repo = self._workspace.grove, latest.assignment.repo if latest else None
 
-        def draft() -> Draft:
+        def draft() -> AssignmentDraft:
             return grove.agents.draft(directive, self._session_id, repo=repo, stop=self._stop)
 
         self._workspace.background.run(draft, partial(self._take, directive), failed, self)
@@ -157,19 +146,24 @@ class StartDialog(QDialog):
         self._reading.setVisible(is_reading)
         self._directive.setReadOnly(is_reading)
 
-    def _take(self, directive: str, draft: Draft) -> None:
-        self._set_reading(False)
-        before = self._form.assignment() if self._form else self._typed.assignment
-        self._typed.read = directive
-        self._suggested_check = None if "check" in draft.stated else draft.check
-        self._show_form(_filled(draft, before))
+    def _take(self, directive: str, draft: AssignmentDraft) -> None:
+        if self._form is not None:
+            self._typed.assignment = self._form.assignment()
+        self._show_form(self._typed.take(directive, draft))
 
     def _show_form(self, assignment: Assignment) -> None:
-        if self._form is None:
-            backends = self._workspace.grove.agents.backends()
+        def build(backends: list[AgentBackend]) -> None:
             self._form = AssignmentForm(self._workspace.choices, backends, self._theme)
             self._pages.addWidget(self._form_page(self._form))
+            self._show_form(assignment)
+
+        self._set_reading(self._form is None)
+        if self._form is None:  # looking for their programs may wait on a slow disk
+            self._workspace.background.run(self._workspace.grove.agents.backends, build, owner=self)
+            return
         self._form.fill(assignment)
+        self._unclear.setText("\n".join(self._unclear_fields()))
+        self._doubts.setVisible(bool(self._typed.unclear))
         self._refusal.hide()
         self._turn_to(FORM)
 
@@ -178,11 +172,17 @@ class StartDialog(QDialog):
         if page == DIRECTIVE or self._form is None:
             self._directive.setFocus()
             return
-        room, middle = self.screen().availableGeometry(), self.geometry().center()
-        width, height = SIZES[FORM]
-        self.resize(min(width, room.width()), min(height, room.height() - 40))
-        self.move(self.pos() + middle - self.geometry().center())
-        next(iter(self._missing().values()), self._form.goal).setFocus()
+        self._grow()
+        next(iter((self._missing() | self._unclear_fields()).values()), self._form.goal).setFocus()
+
+    def _grow(self) -> None:
+        """Around its middle, with the title bar kept on the screen."""
+        room = self.screen().availableGeometry().adjusted(0, TITLE_BAR, 0, -8)
+        place = QRect(QPoint(), FORM_SIZE.expandedTo(self.size()).boundedTo(room.size()))
+        place.moveCenter(self.geometry().center())
+        place.moveLeft(max(min(place.left(), room.right() - place.width() + 1), room.left()))
+        place.moveTop(max(min(place.top(), room.bottom() - place.height() + 1), room.top()))
+        self.setGeometry(place)
 
     def _missing(self) -> dict[str, QWidget]:
         """The questions that are open, each with its field."""
@@ -196,53 +196,33 @@ class StartDialog(QDialog):
         )
         return {question: field for value, question, field in questions if not value}
 
+    def _unclear_fields(self) -> dict[str, QWidget]:
+        """What the directive said and the form does not, each with its field."""
+        form = self._form
+        assert form is not None
+        doubts = {
+            "name": (tr("The name that you gave is in use or not allowed."), form.name),
+            "scope": (tr("The paths that you gave could not be used. List them here."), form.scope),
+            "caps": (
+                tr("A limit that you gave may not have been understood. Check the caps."),
+                form.caps,
+            ),
+        }
+        return dict(doubts[field] for field in self._typed.unclear)
+
     def _describe(self) -> None:
         assert self._form is not None
-        assignment, backend = self._form.assignment(), self._form.backend
+        assignment = self._form.assignment()
         if assignment.check is None:
             advice = tr("With no completion check, it will end waiting for your review.")
-        elif assignment.check == self._suggested_check:
+        elif assignment.check == self._typed.guessed_check:
             advice = tr("The completion check is a guess from the repository's files.")
         else:
             advice = tr("It works on a branch of its own; your files stay as they are.")
         self._asking.setText(" ".join(self._missing()) or advice)
-
-        theme = self._theme
-        shield = (
-            ("shield-check", theme.accent)
-            if backend.sandboxed
-            else ("shield-warning", theme.warning)
-        )
-        self._shield.setPixmap(theme.icon(*shield).pixmap(20))
-        notice = tr(backend.notice)
-        if not backend.installed:
-            notice = tr(
-                "{title} is not installed on this computer. To install it, run: {command}",
-                title=backend.title,
-                command=backend.install,
-            )
-        self._notice.setText(notice)
-        self._spending.setText(self._most_spent(assignment))
-
-    def _most_spent(self, assignment: Assignment) -> str:
-        assert self._form is not None
-        time = clock(assignment.caps.seconds)
-        if any(model.name == assignment.model for model in self._workspace.choices.local):
-            return tr(
-                "This model runs on this computer and is free. It stops after {time}.", time=time
-            )
-        most = tr(
-            "With all its children, it stops at {amount} or after {time}.",
-            amount=money(assignment.caps.cost),
-            time=time,
-        )
-        return f"{most} {tr(self._form.backend.overshoot)}"
+        self._terms.show_terms(assignment, self._form.backend)
 
     def _start_node(self) -> None:
-        def refused(error: UserError) -> None:
-            self._set_starting(False)
-            self._refusal.tell(error)
-
         def started(node: Node) -> None:
             self.accept()
             self.started.emit(node.id)
@@ -255,43 +235,19 @@ class StartDialog(QDialog):
             self._refusal.tell(question)
             field.setFocus()
             return
+        self._refusal.hide()
         self._set_starting(True)
         start = partial(
             self._workspace.grove.agents.start, self._form.assignment(), self._session_id
         )
-        future = self._workspace.background.run(start, started, refused, self)
-        # Even a bug must not leave the form locked.
+        future = self._workspace.background.run(start, started, self._refusal.tell, self)
+        # Whatever came of it, so that even a bug does not leave the form locked.
         future.add_done_callback(self._workspace.background.on_gui_thread(self._unlock))
 
     def _unlock(self, _future: object) -> None:
-        self._is_starting = False
+        if isValid(self):
+            self._set_starting(False)
 
     def _set_starting(self, is_starting: bool) -> None:
         self._is_starting = is_starting
-        self._refusal.hide()
         self._start.setText(tr("Starting…") if is_starting else tr("Start the agent"))
-
-
-def _filled(draft: Draft, before: Assignment | None) -> Assignment:
-    """What a reworded directive does not say stays as the user had it."""
-    drafted = Assignment(
-        draft.goal,
-        draft.repo or "",
-        draft.name,
-        check=draft.check,
-        scope=draft.scope,
-        backend=draft.backend,
-        model=draft.model,
-        openrouter=draft.openrouter,
-        caps=draft.caps,
-    )
-    if before is None:
-        return drafted
-    taken = {
-        "goal",
-        *draft.stated,
-        *(f for f in ("repo", "name", "check") if not getattr(before, f)),
-    }
-    if "backend" in taken:
-        taken |= {"model", "openrouter"}
-    return replace(before, **{field: getattr(drafted, field) for field in taken})

@@ -1,8 +1,9 @@
-"""The strip that says that a node has ended or waits for approval. It stays until it is seen to."""
+"""The strip that says that a node has ended or needs the user. It stays until it is seen to."""
 
 from PySide6.QtWidgets import QApplication, QFrame
 
 from stargrove_desktop.agents.commands import AgentCommands
+from stargrove_desktop.agents.stored_sentences import reason_of
 from stargrove_desktop.agents.wording import state_line
 from stargrove_desktop.controls import ElidedLabel, button, icon_button, label, row, stretched
 from stargrove_desktop.language import tr
@@ -28,6 +29,8 @@ class NewsStrip(QFrame):
             return
         node = self._nodes.all[news[-1]]
         text = tr("Agent “{name}”: {state}", name=node.name, state=state_line(node))
+        if node.state in ("paused", "failed") and node.reason:
+            text += f" — {reason_of(node)}"
         if text != self._text.text():
             QApplication.alert(self.window())
         self._text.setText(text)
@@ -37,7 +40,7 @@ class NewsStrip(QFrame):
         """One that waits for approval stays news until it has it."""
         node = self._nodes.all[self._nodes.news[-1]]
         self._commands.dashboard(node.id)
-        if not node.is_live:
+        if node.state != "awaiting_approval":
             self._nodes.dismiss_news([node.id])
 
     def _dismiss(self) -> None:

@@ -13,7 +13,7 @@ from stargrove_desktop.theme import Theme
 
 ID = Qt.ItemDataRole.UserRole
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-WIDTHS = 138, 64, 58, 68  # of each column after the name
+WIDTHS = 164, 64, 66, 72  # of each column after the name
 
 
 def plain_table(name: str, headings: list[str]) -> QTreeWidget:
@@ -86,11 +86,12 @@ class NodeTree:
             wording.state_name(node),
             f"{node.iteration}/{node.assignment.caps.iterations}",
             wording.clock(node.seconds_used),
-            wording.money(node.budget.spent),
+            wording.spent(node.budget),
         )
         if item.text(1) != texts[1]:
             item.setIcon(0, ring.badge(self._theme, wording.standing(node)))
             item.setToolTip(1, texts[1])
+        item.setToolTip(len(WIDTHS), wording.assumption(node.budget))
         for place, text in enumerate(texts):
             item.setText(place, text)
         item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, wording.described(node))

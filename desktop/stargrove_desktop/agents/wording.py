@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from PySide6.QtCore import QCoreApplication
-
-from stargrove_desktop.language import CONTEXT, tr
+from stargrove_desktop.language import tr
 
 if TYPE_CHECKING:
     from stargrove import Budget, Node
@@ -75,6 +73,21 @@ def money(dollars: float) -> str:
     return f"${dollars:,.{4 if 0.00005 <= dollars < 0.01 else 2}f}"
 
 
+def spent(*budgets: Budget) -> str:
+    """Marked where some of it is assumed, and so not known."""
+    mark = "≈" * any(budget.assumed for budget in budgets)
+    return mark + money(sum(budget.spent for budget in budgets))
+
+
+def assumption(budget: Budget) -> str:
+    if not budget.assumed:
+        return ""
+    return tr(
+        "{amount} is assumed, for steps whose cost is not known.",
+        amount=money(budget.assumed),
+    )
+
+
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
@@ -84,7 +97,7 @@ def clock(seconds: float) -> str:
 def budget_line(budget: Budget) -> str:
     return tr(
         "{spent} spent · {set_aside} set aside · {left} left",
-        spent=money(budget.spent),
+        spent=spent(budget),
         set_aside=money(budget.set_aside),
         left=money(max(budget.cap - budget.spent - budget.set_aside, 0)),
     )
@@ -104,8 +117,3 @@ def progress_line(node: Node) -> str:
 def described(node: Node) -> str:
     """For the card under the pointer, and for screen readers."""
     return f"{tr('Agent: {state}', state=state_line(node))}\n{budget_line(node.budget)}"
-
-
-def phrase(text: str) -> str:
-    """The app's own fixed sentences are translated. Any other words are left as they are."""
-    return QCoreApplication.translate(CONTEXT, text)

@@ -29,7 +29,7 @@ MOST_SORTED_AT_ONCE = 3000
 ROW_HEIGHT = 30
 # Each column's width, and the width of the page below which it gives way to the titles.
 WIDTHS = {
-    Column.STATE: (190, 700),
+    Column.STATE: (220, 730),
     Column.SUBJECT: (120, 560),
     Column.TURNS: (72, 440),
     Column.ACTIVE: (112, 340),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from stargrove import Node
 
 WIDTH, HEIGHT = 48, 20
+MOST_ROWS = 17  # in one column, on a screen of 720 pixels
 MIDDLE = QPointF(WIDTH / 2, HEIGHT / 2)
 
 
@@ -61,9 +62,11 @@ class Legend(QFrame):
 
     def _list(self, entries: dict[str, Callable[[QPainter], None]]) -> None:
         clear(self._grid)
+        rows = len(entries) if len(entries) <= MOST_ROWS else (len(entries) + 1) // 2
         for number, (name, draw) in enumerate(entries.items()):
-            self._grid.addWidget(_Sample(draw), number, 0)
-            self._grid.addWidget(label(name, "caption"), number, 1)
+            side, line = divmod(number, rows)
+            self._grid.addWidget(_Sample(draw), line, 2 * side)
+            self._grid.addWidget(label(name, "caption"), line, 2 * side + 1)
 
     def _ring(self, spent: int, set_aside: int, painter: QPainter) -> None:
         ring.draw_ring(painter, self._theme, MIDDLE, 7.5, spent, set_aside)

@@ -117,18 +117,19 @@ class Nodes(QObject):
         moved = {
             key for key in differing if standing(before.get(key)) != standing(self.all.get(key))
         }
-        fresh = [
-            key for key, node in self.all.items() if key in moved and _is_news(node, key in before)
-        ]
+        fresh = [key for key in self.all if key in moved and self._is_news(key, key in before)]
         if moved:
             self.news = [*(key for key in self.news if key not in moved), *fresh]
             self.news_changed.emit()
 
-
-def _is_news(node: Node, was_known: bool) -> bool:
-    """A child's ending is its parent's business. On opening, only work to review is news."""
-    if node.state == "awaiting_approval":
-        return True
-    if node.parent_id is not None or node.outcome is not None or node.is_record:
-        return False
-    return not node.is_live if was_known else node.state in ("completed", "needs_review")
+    def _is_news(self, node_id: str, was_known: bool) -> bool:
+        """A child's ending is its parent's business, and the user knows what they did themself."""
+        node = self.all[node_id]
+        parent = self.all.get(node.parent_id or "")
+        if node.outcome is not None or node.is_record:
+            return False
+        if node.state == "paused":  # with a reason where it was not the user's doing
+            return bool(node.reason) and (parent is None or parent.state != "paused")
+        if node.is_live:
+            return node.state == "awaiting_approval"
+        return parent is None and (was_known or node.state not in ("stopped", "killed"))
