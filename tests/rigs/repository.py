@@ -24,6 +24,7 @@ class Checkout:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
+            errors="surrogateescape",
         )
         assert not (check and done.returncode), done.stderr + done.stdout
         return done.stdout.rstrip("\n")

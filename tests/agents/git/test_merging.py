@@ -168,7 +168,6 @@ def _link(agent):
         (lambda agent: agent.write({"README.md": None}), "README.md"),
         (lambda agent: (agent.path / "README.md").chmod(0o755), "README.md"),
         (lambda agent: agent.write({"SRC/a": "1"}), "SRC/a"),
-        (lambda agent: agent.write({"src/SUMS.py": "1"}), "src/SUMS.py"),
         (_link, "src/link"),
     ],
 )
@@ -179,3 +178,51 @@ def test_the_scope_is_checked_again_at_the_merge(user, start, change, stray):
     with pytest.raises(MergeRefused, match="scope") as refused:
         worktree.merge(["src"], "Merge")
     assert (refused.value.values["paths"], user.state()) == (stray, before)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that differ by case")
+def test_a_new_name_may_not_differ_by_case_alone_but_an_old_one_may(user, start):
+    user.commit({"readme.md": "twin\n"})
+    worktree, agent = start()
+    agent.write({"readme.md": "edited\n", "src/SUMS.py": "1"})
+    with pytest.raises(MergeRefused, match=r"letter case.*: src/SUMS\.py$"):
+        worktree.merge((), "Merge")
+    agent.write({"src/sums.py": None})
+    assert worktree.merge((), "Merge")
+
+
+def test_an_agent_that_gives_up_a_merge_gets_it_again(user, start):
+    worktree, agent = start()
+    agent.write({"README.md": "ours\n"})
+    user.commit({"README.md": "theirs\n"})
+    worktree.bring_in()
+    agent.git("merge", "--abort")
+    assert (worktree.unresolved(), worktree.commit("Nothing")) == ([], Committed(None))
+    assert worktree.bring_in() == ["README.md"]
+
+
+def test_a_cherry_pick_that_an_agent_left_half_done_blocks_nothing(user, start):
+    worktree, agent = start()
+    user.git("switch", "-c", "side")
+    picked = user.commit({"README.md": "side\n"})
+    user.git("switch", "main")
+    user.commit({"later": "1"})
+    agent.commit({"README.md": "ours\n"})
+    agent.git("cherry-pick", picked, check=False)
+    assert worktree.commit("Marked").unresolved == ("README.md",)
+    agent.write({"README.md": "both\n"})
+    assert worktree.bring_in() == []
+    assert agent.read("later") == "1"
+
+
+def test_with_autocrlf_the_checkout_has_crlf_and_the_history_does_not(user, start):
+    user.git("config", "core.autocrlf", "true")
+    user.git("config", "core.safecrlf", "true")
+    worktree, agent = start()
+    assert agent.read("README.md") == "# Sums\r\n"
+    agent.write({"README.md": "# Sums\n"})
+    assert (worktree.enforce_scope(["src"]), worktree.commit("Same")) == ([], Committed(None))
+    agent.write({"src/crlf": "a\r\n", "src/lf": "a\n"})
+    worktree.merge(["src"], "Merge")
+    assert user.tip("HEAD:src/crlf") == user.tip("HEAD:src/lf")
+    assert (user.read("src/lf"), user.status()) == ("a\r\n", [])

@@ -13,7 +13,7 @@ posix = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, git is al
 @posix
 def test_a_missing_git_is_named(user, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(UserError, match="Agents need git. Install"):
+    with pytest.raises(UserError, match=r"Agents need git\. Install"):
         Repository.find(user.path)
 
 
@@ -36,7 +36,7 @@ def test_folders_that_are_no_checkout(user, tmp_path):
 
 def test_a_subfolder_and_a_linked_worktree_lead_to_their_repository(user, tmp_path):
     found = Repository.find(user.path / "src")
-    assert (found.root, found.prefix, found.base()) == (user.path, "src", "main")
+    assert (found.root, found.base()) == (user.path, "main")
     user.git("worktree", "add", "-b", "side", tmp_path / "side")
     linked = Repository.find(tmp_path / "side")
     assert (linked.subject, linked.base()) == ("repo:我的 project", "side")

@@ -30,6 +30,7 @@ def plant(folder, name, alarm):
     "settings",
     [
         {"core.hooksPath": "hooks"},
+        {"hook.own.command": "./tool", "hook.own.event": "reference-transaction"},
         {"core.fsmonitor": "./tool"},
         {"filter.own.clean": "./tool", "filter.own.smudge": "./tool", "filter.own.required": "1"},
         {"filter.own.process": "./git-lfs filter-process"},
@@ -61,6 +62,22 @@ def test_no_script_in_the_worktree_is_run(user, start, tmp_path, alarm, settings
     worktree.remove()
     assert user.read("README.md") == "one\n2\n3\n4\nfive\n"
     assert not alarm.exists(), alarm.read_text()
+
+
+@pytest.mark.parametrize("where", ["--local", "--worktree"])
+def test_a_filter_that_is_added_during_the_run_is_not_run(user, start, alarm, where):
+    user.git("config", "extensions.worktreeConfig", "true")
+    parent, agent = start()
+    child, childs_files = start("part", parent)
+    assert parent.enforce_scope(()) == child.enforce_scope(()) == []
+    plant(agent, "tool", alarm)
+    for key in ("filter.own.clean", "filter.own.smudge"):
+        agent.git("config", where, key, "./tool")
+    agent.write({".gitattributes": "* filter=own\n"})
+    assert parent.commit("Work").id
+    childs_files.write({"README.md": "child\n"})
+    assert child.merge((), "Merge")
+    assert not alarm.exists()
 
 
 def test_a_git_program_in_the_worktree_is_not_found_through_a_relative_path(

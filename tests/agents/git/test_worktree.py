@@ -30,7 +30,9 @@ def test_a_node_works_without_touching_a_dirty_checkout(user, start):
     assert list(worktree.folder.parent.iterdir()) == []
 
 
-@pytest.mark.parametrize("taken", ["stargrove/fix", "stargrove/FIX", "stargrove", "stargrove/fix/a"])
+@pytest.mark.parametrize(
+    "taken", ["stargrove/fix", "stargrove/FIX", "stargrove", "stargrove/fix/a"]
+)
 def test_a_branch_in_use_is_refused_and_kept(user, start, taken):
     user.git("branch", taken)
     with pytest.raises(UserError, match=f"branch {taken} exists"):
@@ -96,6 +98,22 @@ def test_undoing_never_writes_through_a_link(user, start, tmp_path):
     assert worktree.enforce_scope(["src"]) == ["docs", "docs/guide.md", "src/out"]
     assert (elsewhere.read("guide.md"), agent.read("docs/guide.md")) == ("not ours\n", "guide\n")
     assert worktree.changed_paths() == ["src/in"]
+
+
+@links
+def test_a_folder_swapped_for_a_link_to_itself_is_put_back(start):
+    worktree, agent = start()
+    shutil.rmtree(agent.path / "src")
+    (agent.path / "src").symlink_to("src")
+    assert worktree.enforce_scope(["docs"]) == ["src", "src/sums.py"]
+    assert agent.status() == []
+
+
+def test_what_a_stray_ignore_file_hid_is_undone_with_it(start):
+    worktree, agent = start()
+    agent.write({".gitignore": "build\n", "build/out": "x"})
+    assert worktree.enforce_scope(["src"]) == [".gitignore", "build/out"]
+    assert agent.status() == []
 
 
 def test_an_agents_own_commit_is_kept_but_held_to_the_scope(start):

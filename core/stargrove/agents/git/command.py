@@ -38,7 +38,7 @@ _SETTINGS = {
     "i18n.commitEncoding": "UTF-8",
 }
 # Any other GIT_ variable could point git at another repository, index or program.
-_KEPT = re.compile(r"GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH|SSH.*|SSL.*|AUTHOR_.*)")
+_KEPT = re.compile(r"GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH|(SSH|SSL|AUTHOR|COMMITTER).*)")
 _VARIABLES = {
     "LC_ALL": "C",
     "GIT_TERMINAL_PROMPT": "0",
@@ -146,10 +146,6 @@ class Git:
         }
         environment |= {**_VARIABLES, **self.variables}
         environment["PATH"] = os.pathsep.join(_search_path())
-        if getattr(sys, "frozen", False):  # git must not load the bundle's libraries
-            environment["LD_LIBRARY_PATH"] = environment.get("LD_LIBRARY_PATH_ORIG", "")
-            if not environment["LD_LIBRARY_PATH"]:
-                del environment["LD_LIBRARY_PATH"]
         if self.git_dir is not None:
             environment |= {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.folder)}
         settings = {**_SETTINGS, **self.settings}

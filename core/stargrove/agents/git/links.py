@@ -43,6 +43,8 @@ def mend(repository: Repository, folder: Path, branch: str) -> None:
     """
     git_dir = git_dir_of(repository, folder)
     try:
+        if _is_link(folder):  # what it leads to is somebody else's
+            folder.unlink()
         if not ((git_dir / "index").exists() and folder.is_dir()):
             _rebuild(repository, folder, branch)
         _write(folder / ".git", f"gitdir: {git_dir.as_posix()}\n")
@@ -105,7 +107,7 @@ def has_checked_out(repository: Repository, git_dir: Path, branch: str) -> bool:
 def delete(path: Path) -> None:
     """Removes a file or a tree, read-only parts too, and follows no link."""
     try:
-        if path.is_symlink() or not path.is_dir():
+        if _is_link(path) or not path.is_dir():
             path.unlink(missing_ok=True)
             return
         try:
@@ -119,18 +121,27 @@ def delete(path: Path) -> None:
         ) from error
 
 
+def _is_link(path: Path) -> bool:
+    """A Windows junction too."""
+    try:
+        path.readlink()
+    except (OSError, ValueError):
+        return False
+    return True
+
+
 def _make_writable(tree: Path) -> None:
     tree.chmod(stat.S_IRWXU)
     for parent, folders, files in os.walk(tree):
         # Only Windows refuses to remove a read-only file.
         for name in folders + (files if os.name == "nt" else []):
-            if not Path(parent, name).is_symlink():
+            if not _is_link(Path(parent, name)):
                 Path(parent, name).chmod(stat.S_IRWXU)
 
 
 def _rebuild(repository: Repository, folder: Path, branch: str) -> None:
     git_dir = git_dir_of(repository, folder)
-    repository.tip(branch)
+    repository.tip(branch)  # says so if it is gone
     folder.parent.mkdir(parents=True, exist_ok=True)
     with repository.locked():
         if (git_dir / "index").exists() and folder.is_dir():
@@ -143,9 +154,9 @@ def _rebuild(repository: Repository, folder: Path, branch: str) -> None:
             if not git_dir.is_dir():
                 raise GitError("Git cannot name a worktree {name}.", name=folder.name)
             if folder.is_dir():
-                repository.git.at(folder, git_dir)("read-tree", "HEAD")
+                repository.git_in(folder, git_dir)("read-tree", "HEAD")
             else:
-                repository.git.at(fresh, git_dir)("read-tree", "--reset", "-u", "HEAD")
+                repository.git_in(fresh, git_dir)("read-tree", "--reset", "-u", "HEAD")
                 fresh.rename(folder)
         _write(git_dir / "gitdir", f"{folder.resolve().as_posix()}/.git\n")
 

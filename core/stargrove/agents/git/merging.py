@@ -2,9 +2,10 @@
 
 import contextlib
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from stargrove.agents.git import links
 from stargrove.agents.git.command import Git, GitError, fields, refusal
@@ -36,11 +37,15 @@ class Change:
     path: str
     mode: str
     blob: str
+    is_new: bool
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`tree` is the result of merging `source` onto the commit `onto`."""
+    """`tree` is the result of merging `source` onto the commit `onto`.
+
+    `twins` are new files whose names differ from another's only by letter case.
+    """
 
     source: str
     onto: str
@@ -48,15 +53,17 @@ class Trial:
     changed: tuple[str, ...]
     conflicts: tuple[str, ...]
     out_of_scope: tuple[str, ...]
+    twins: tuple[str, ...]
 
 
 def changes(git: Git, *comparison: str) -> list[Change]:
     """`comparison` is `diff-tree` or `diff-index`, and what to compare."""
     command, *sides = comparison
     items = fields(git(command, "-r", "-z", "--no-renames", "--ignore-submodules=none", *sides))
+    headers = map(str.split, items[::2])
     return [
-        Change(path, header.split()[1], header.split()[3])
-        for header, path in zip(items[::2], items[1::2], strict=True)
+        Change(path, mode, blob, status == "A")
+        for (_, mode, _, blob, status), path in zip(headers, items[1::2], strict=True)
     ]
 
 
@@ -95,9 +102,9 @@ def trial(repository: Repository, source: str, target: str, scope: Sequence[str]
         conflicts = [change.path for change in marked if _is_marked(git, change)]
     # Git moves a clashing file aside under a name of its own, which the node did not choose.
     own = changes(git, "diff-tree", git("merge-base", onto, source), source) if conflicts else made
-    strays = {*out_of_scope(git, own, scope), *_case_twins(git, tree, made)}
+    strays, twins = out_of_scope(git, own, scope), _case_twins(git, tree, made)
     paths = tuple(change.path for change in made)
-    return Trial(source, onto, tree, paths, tuple(conflicts), tuple(sorted(strays)))
+    return Trial(source, onto, tree, paths, tuple(conflicts), tuple(strays), tuple(twins))
 
 
 def merge(
@@ -131,6 +138,12 @@ def require_mergeable(
             "It cannot be merged, because these changes are outside the agent's scope: {paths}",
             paths=some(tried.out_of_scope),
         )
+    if tried.twins:
+        raise MergeRefused(
+            "It cannot be merged, because these new files differ from others only by letter "
+            "case, which macOS and Windows ignore: {paths}",
+            paths=some(tried.twins),
+        )
     if tried.conflicts:
         raise conflict(target, tried.conflicts)
     _require_at_rest(repository, checkout, target)
@@ -161,7 +174,7 @@ def commit_tree(git: Git, tree: str, parents: Sequence[str], message: str) -> st
 def checkout_of(repository: Repository, branch: str) -> Git | None:
     for folder, git_dir in repository.checkouts():
         if links.has_checked_out(repository, git_dir, branch) and folder.is_dir():
-            return repository.git.at(folder, git_dir)
+            return repository.git_in(folder, git_dir)
     return None
 
 
@@ -172,15 +185,10 @@ def in_the_way(checkout: Git | None, tried: Trial) -> list[str]:
     listing = checkout(
         "status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=all"
     )
-    edited = {entry[3:] for entry in fields(listing)}.intersection(tried.changed)
+    edited = {entry[3:] for entry in fields(listing)}
     tracked = set(fields(checkout("ls-files", "-z")))
-    return sorted(
-        edited.union(
-            path
-            for path in tried.changed
-            if path not in tracked and _is_file(checkout.folder / path)
-        )
-    )
+    touched = {file for path in tried.changed for file in _files_at(checkout.folder, path)}
+    return sorted(edited.intersection([*touched, *tried.changed]) | (touched - tracked))
 
 
 def some(paths: Sequence[str], most: int = 5) -> str:
@@ -192,8 +200,20 @@ def shown(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _is_file(path: Path) -> bool:
-    return os.path.lexists(path) and (path.is_symlink() or not path.is_dir())
+def _files_at(root: Path, path: str) -> list[str]:
+    """What would make way for a file: one there or above it, or those in a folder there."""
+    for step in (*reversed(PurePosixPath(path).parents[:-1]), path):
+        if not os.path.lexists(root / step):
+            return []
+        if (root / step).is_symlink() or not (root / step).is_dir():
+            return [str(step)]
+    if (root / path / ".git").exists():  # a submodule, whose files a merge leaves alone
+        return []
+    return [
+        Path(parent, name).relative_to(root).as_posix()
+        for parent, _, names in os.walk(root / path)
+        for name in names
+    ]
 
 
 def _is_marked(git: Git, change: Change) -> bool:
@@ -204,13 +224,11 @@ def _is_marked(git: Git, change: Change) -> bool:
 
 def _case_twins(git: Git, tree: str, made: Sequence[Change]) -> list[str]:
     """New files that macOS and Windows would write over another file."""
-    present = [change.path for change in made if int(change.mode)]
-    if not present:
+    new = [change.path for change in made if change.is_new]
+    if not new:
         return []
-    spellings: dict[str, int] = {}
-    for path in fields(git("ls-tree", "-r", "-z", "--name-only", tree)):
-        spellings[path.lower()] = spellings.get(path.lower(), 0) + 1
-    return [path for path in present if spellings[path.lower()] > 1]
+    spellings = Counter(map(str.lower, fields(git("ls-tree", "-r", "-z", "--name-only", tree))))
+    return [path for path in new if spellings[path.lower()] > 1]
 
 
 def _land(repository: Repository, target: str, tried: Trial, commit: str) -> None:

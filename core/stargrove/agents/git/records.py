@@ -33,11 +33,12 @@ class FileDiff:
 
 @dataclass(frozen=True)
 class CheckResult:
-    """The last run of the node's check."""
+    """The last run of the node's check. It is `outdated` if work was done or merged in since."""
 
     command: str
     passed: bool
     output: str
+    outdated: bool
 
 
 @dataclass(frozen=True)

@@ -43,13 +43,9 @@ def branch_name(name: str, parent_branch: str | None = None) -> str:
 
 @dataclass(frozen=True)
 class Repository:
-    """`root` is the user's checkout, and `prefix` the subfolder of it that was asked for.
-
-    `git` runs in the checkout. `common_dir` is the `.git` folder that all worktrees share.
-    """
+    """`root` is the user's checkout, where `git` runs. All worktrees share `common_dir`."""
 
     root: Path
-    prefix: str
     common_dir: Path
     git: Git
     config: Mapping[str, str]
@@ -61,7 +57,7 @@ class Repository:
         if not folder.is_dir():
             raise UserError("There is no folder at {folder}.", folder=folder)
         git = Git.find(folder)
-        asked = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-prefix")
+        asked = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
         done = git.attempt("rev-parse", "--path-format=absolute", *asked)
         if b"not a git repository" in done.stderr or b"in a work tree" in done.stderr:
             raise UserError(
@@ -69,11 +65,15 @@ class Repository:
             )
         if done.returncode:
             raise refusal(done)
-        root, git_dir, common_dir, prefix = os.fsdecode(done.stdout).split("\n")[:4]
-        git = git.at(Path(root), Path(git_dir))
-        config = dict(entry.partition("\n")[::2] for entry in fields(git("config", "-lz")))
-        git = replace(git, settings=_safe_settings(config))
-        return cls(Path(root), prefix.rstrip("/"), Path(common_dir), git, config)
+        root, git_dir, common_dir = map(Path, os.fsdecode(done.stdout).split("\n")[:3])
+        git = git.at(root, git_dir)
+        config = _config_of(git)
+        return cls(root, common_dir, replace(git, settings=_safe_settings(config)), config)
+
+    def git_in(self, folder: Path, git_dir: Path) -> Git:
+        """Git for one of its worktrees, which may have settings of its own."""
+        git = replace(self.git, folder=folder, git_dir=git_dir, settings={})
+        return replace(git, settings=_safe_settings(_config_of(git)))
 
     @property
     def subject(self) -> str:
@@ -164,8 +164,12 @@ class Repository:
         return UserError("{folder} has no branch {branch}.", folder=self.root, branch=branch)
 
 
+def _config_of(git: Git) -> dict[str, str]:
+    return dict(entry.partition("\n")[::2] for entry in fields(git("config", "-lz")))
+
+
 def _safe_settings(config: Mapping[str, str]) -> dict[str, str]:
-    """Switches off the commands that `.gitattributes` can call, and gives commits an author."""
+    """Switches off the commands that could be a worktree's scripts, and gives commits an author."""
     settings = {}
     for key, value in config.items():
         section, _, last = key.rpartition(".")
@@ -174,6 +178,8 @@ def _safe_settings(config: Mapping[str, str]) -> dict[str, str]:
                 settings |= {key: "", f"{section}.required": "false"}
         elif section.startswith("merge.") and last == "driver" and value != "true":
             settings[key] = "git merge-file -L HEAD -L base -L refs/heads/target %A %O %B"
+        elif section.startswith("hook.") and last == "command":
+            settings[f"{section}.enabled"] = "false"  # from git 2.54, whatever core.hooksPath says
         elif section.startswith("branch.") and last == "mergeoptions":
             settings[key] = ""
     for key, stand_in in (("user.name", "Stargrove"), ("user.email", "stargrove@localhost")):

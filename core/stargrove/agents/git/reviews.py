@@ -1,5 +1,6 @@
 """`grove.reviews`: looking at a node's work, and then merging, pushing or discarding it."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -8,8 +9,8 @@ from stargrove.agents.git.diffs import file_diffs
 from stargrove.agents.git.merging import MergeRefused, shown
 from stargrove.agents.git.records import CheckResult, Review
 from stargrove.agents.git.worktree import Worktree
-from stargrove.agents.node_rows import descendants_of, find_node, load_node
-from stargrove.agents.records import Node
+from stargrove.agents.node_rows import descendants_of, find_node, load_node, note_event
+from stargrove.agents.records import USER, Node
 from stargrove.agents.states import set_outcome
 from stargrove.errors import UserError
 from stargrove.forest.spaces import Space
@@ -26,13 +27,12 @@ class Reviews:
         """The work so far, also of a live node. No branch and no checkout is changed."""
         node, parent, below = self._family(node_id)
         with self._space.read() as transaction:
-            check = _last_check(transaction, node)
-        worktree = _worktree_of(node)
-        repository, target, source = worktree.repository, worktree.target, worktree.snapshot()
-        git, tried = (
-            repository.git,
-            merging.trial(repository, source, target, node.assignment.scope),
-        )
+            check = _last_check(transaction, node, below)
+        worktree = _worktree_of(node, parent)
+        repository, target = worktree.repository, worktree.target
+        source = worktree.glimpse() if node.is_live else worktree.snapshot()
+        tried = merging.trial(repository, source, target, node.assignment.scope)
+        git = repository.git
         if tried.conflicts:
             files, more = file_diffs(git, git("merge-base", tried.onto, source), source)
         else:
@@ -68,7 +68,7 @@ class Reviews:
         refuses work that has changed since. After a refusal the target is as it was.
         """
         node, parent, below = self._family(node_id)
-        worktree = _worktree_of(node)
+        worktree = _worktree_of(node, parent)
         _require_settled(node, parent, below)
         git = worktree.repository.git
         if revision and revision != git("rev-parse", f"{worktree.snapshot()}^{{tree}}"):
@@ -91,7 +91,10 @@ class Reviews:
         worktree = _worktree_of(node)
         if not node.is_live:
             worktree.keep_loose_work()
-        return pushing.push(worktree.repository, node.branch)
+        remote = pushing.push(worktree.repository, node.branch)
+        with self._space.write() as transaction:
+            note_event(transaction, node.id, "pushed", USER)
+        return remote
 
     def discard(self, node_id: str) -> None:
         """Remove the worktrees and local branches of it and all below it, for good.
@@ -109,19 +112,24 @@ class Reviews:
                     set_outcome(transaction, each.id, "discarded")
 
     def _family(self, node_id: str) -> tuple[Node, Node | None, list[Node]]:
+        """The node, the nearest above it that is not merged yet, and all below it."""
         with self._space.read() as transaction:
             node = find_node(transaction, node_id)
             parent = load_node(transaction, node.parent_id) if node.parent_id else None
+            while parent and parent.outcome == "merged" and parent.parent_id:
+                parent = load_node(transaction, parent.parent_id)
             return node, parent, descendants_of(transaction, node.id)
 
 
-def _worktree_of(node: Node) -> Worktree:
+def _worktree_of(node: Node, parent: Node | None = None) -> Worktree:
     if node.outcome is not None or node.is_record:
         raise UserError(
             "{name} has no worktree any more: it was merged, discarded or restored from an export.",
             name=node.name,
         )
-    return Worktree.of(node)
+    if parent is None:
+        return Worktree.of(node)
+    return Worktree(node.assignment.repo, node.worktree, node.branch, parent.branch)
 
 
 def _require_ended(node: Node) -> None:
@@ -141,15 +149,26 @@ def _require_settled(node: Node, parent: Node | None, below: Sequence[Node]) -> 
             )
 
 
-def _last_check(transaction: Transaction, node: Node) -> CheckResult | None:
+def _last_check(transaction: Transaction, node: Node, below: Sequence[Node]) -> CheckResult | None:
     step = transaction.one(
-        """SELECT id, ending FROM agent_steps WHERE node_id = ? AND name = 'check'
-           AND ended_at IS NOT NULL ORDER BY id DESC LIMIT 1""",
+        """SELECT id, ending, ended_at FROM agent_steps WHERE node_id = ? AND name = 'check'
+           AND ending IN ('passed', 'failed', 'timed_out') ORDER BY id DESC LIMIT 1""",
         (node.id,),
     )
     if step is None or node.assignment.check is None:
         return None
-    pieces = transaction.all(
-        "SELECT text FROM agent_output WHERE step_id = ? AND kind != 'tool' ORDER BY seq", step[:1]
+    step_id, ending, ended_at = step
+    pieces = transaction.column(
+        "SELECT text FROM agent_output WHERE step_id = ? AND kind != 'tool' ORDER BY seq",
+        (step_id,),
     )
-    return CheckResult(node.assignment.check, step[1] == "passed", "".join(t for (t,) in pieces))
+    is_outdated = transaction.value(
+        """SELECT EXISTS (SELECT 1 FROM agent_steps WHERE node_id = ?1 AND id > ?2
+                          AND name != 'check')
+               OR EXISTS (SELECT 1 FROM agent_events WHERE name = 'merged' AND at > ?3
+                          AND node_id IN (SELECT value FROM json_each(?4)))""",
+        (node.id, step_id, ended_at, json.dumps([each.id for each in below])),
+    )
+    return CheckResult(
+        node.assignment.check, ending == "passed", "".join(pieces), bool(is_outdated)
+    )

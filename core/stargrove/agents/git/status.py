@@ -26,12 +26,11 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 @dataclass(frozen=True)
 class Status:
-    """`branch` is `(detached)` where there is none. `changed` holds `staged` and `unmerged` too."""
+    """`branch` is `(detached)` where there is none. `changed` holds `unmerged` too."""
 
     head: str
     branch: str
     changed: frozenset[str]
-    staged: frozenset[str]
     unmerged: frozenset[str]
 
     @classmethod
@@ -48,12 +47,12 @@ class Status:
             "--ignore-submodules=all",
         )
         headers: dict[str, str] = {}
-        changed, staged, unmerged = set(), set(), set()
+        changed, unmerged = set(), set()
         for entry in fields(listing):
             kind = entry[0]
             if kind == "#":
-                _, name, headers_value = entry.split(" ", 2)
-                headers[name] = headers_value
+                _, name, value = entry.split(" ", 2)
+                headers[name] = value
                 continue
             path = entry.split(" ", _FIELDS_BEFORE_PATH[kind])[-1]
             # A new folder is listed whole only if it is a repository of its own.
@@ -62,12 +61,6 @@ class Status:
             changed.add(path)
             if kind == "u":
                 unmerged.add(path)
-            elif kind == "1" and entry[2] != ".":
-                staged.add(path)
         return cls(
-            headers["branch.oid"],
-            headers["branch.head"],
-            frozenset(changed),
-            frozenset(staged),
-            frozenset(unmerged),
+            headers["branch.oid"], headers["branch.head"], frozenset(changed), frozenset(unmerged)
         )

@@ -1,26 +1,21 @@
 """A node's own checkout and branch, and the git work that its loop does there."""
 
 import contextlib
-import mmap
-import re
-import shutil
-import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from stargrove.agents.git import links, merging
-from stargrove.agents.git.command import Git, listed, refusal
-from stargrove.agents.git.merging import Change
+from stargrove.agents.git import links, merging, settling, staging
+from stargrove.agents.git.command import Git, refusal
 from stargrove.agents.git.repository import Repository
 from stargrove.agents.git.scope import outside
 from stargrove.agents.git.status import Status
 from stargrove.agents.records import Node
 from stargrove.errors import UserError
 
-_MARKER = re.compile(rb"^(?:<{7} |>{7} |\|{7} |={7}(?=\r?$))[^\r\n]*", re.MULTILINE)
+# What an agent's own git may have left half done. Each would make git refuse our next merge.
+_LEFT_OVER = ("CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer", "rebase-merge", "rebase-apply")
 
 
 @dataclass(frozen=True)
@@ -41,6 +36,8 @@ class Worktree:
     def __init__(self, repo: Path | str, folder: Path, branch: str, target: str) -> None:
         self.folder, self.branch, self.target = folder, branch, target
         self._repo = Path(repo)
+        self._repository: Repository | None = None
+        self._own_git: tuple[object, Git] | None = None
         self._commits_checked: tuple[str, tuple[str, ...]] | None = None
 
     @classmethod
@@ -48,10 +45,12 @@ class Worktree:
         assert node.assignment.base is not None
         return cls(node.assignment.repo, node.worktree, node.branch, node.assignment.base)
 
-    @cached_property
+    @property
     def repository(self) -> Repository:
         self._require_repository()
-        return Repository.find(self._repo)
+        if self._repository is None:
+            self._repository = Repository.find(self._repo)
+        return self._repository
 
     def create(self) -> None:
         """Branch from the target's last commit. A failure leaves no branch and no folder.
@@ -74,7 +73,7 @@ class Worktree:
         """
         branch = branch or self.target
         with self._turn() as git:
-            if self._merging() is None and self._has(git, branch):
+            if not settling.is_open(git) and self._has(git, branch):
                 return []
             committed = self._commit(git, self._status(git), self._loose_work_message)
             if committed.unresolved:
@@ -84,14 +83,18 @@ class Worktree:
                 *("--strategy=ort", "-m", f"Merge {branch} into {self.branch}"),
                 f"refs/heads/{branch}",
             )
-            if done.returncode and self._merging() is None:
+            if not done.returncode:
+                return []
+            if settling.incoming(git) is None:
                 raise refusal(done)
-            return sorted(map(merging.shown, Status.of(git).unmerged)) if done.returncode else []
+            status = Status.of(git)
+            settling.leave_to_agent(git, status)
+            return sorted(map(merging.shown, status.unmerged))
 
     def unresolved(self) -> list[str]:
         """The files that still hold the markers of a conflict."""
         with self._turn() as git:
-            return self._unresolved(git, self._status(git)) if self._merging() else []
+            return settling.unresolved(git, self._status(git)) if settling.is_open(git) else []
 
     def changed_paths(self) -> list[str]:
         """What the node has changed, committed or not."""
@@ -106,25 +109,13 @@ class Worktree:
         It is for after each step, and calls git once unless there is a new commit or a stray.
         """
         with self._turn() as git:
-            status = self._status(git)
-            suspects = outside(status.changed, scope) or any(
-                (self.folder / path).is_symlink() for path in status.changed
-            )
-            checked = (status.head, tuple(scope))
-            if not suspects and checked == self._commits_checked:
-                return []
-            baseline = self._baseline(git)
-            now = self._snapshot(git, status) if suspects else status.head
-            strays = merging.out_of_scope(
-                git, merging.changes(git, "diff-tree", baseline, now), scope
-            )
-            if strays and not suspects:  # committed by the agent, and perhaps undone since
-                now = self._snapshot(git, status)
-                made = merging.changes(git, "diff-tree", baseline, now)
-                strays = merging.out_of_scope(git, made, scope)
-            self._put_back(git, strays, baseline)
-            self._commits_checked = checked
-            return [merging.shown(path) for path in strays]
+            undone = strays = self._undo_strays(git, scope)
+            # Putting an ignore file back may bring to light what it hid.
+            while any(path.endswith(".gitignore") for path in strays):
+                self._commits_checked = None
+                strays = sorted(set(self._undo_strays(git, scope)).difference(undone))
+                undone = sorted([*undone, *strays])
+            return [merging.shown(path) for path in undone]
 
     def commit(self, message: str) -> Committed:
         """Commit everything but litter, and nothing while a conflict's markers remain."""
@@ -147,12 +138,20 @@ class Worktree:
                 after = self._snapshot(git, self._status(git))
                 if after != before:
                     made = merging.changes(git, "diff-tree", before, after)
-                    self._put_back(git, [change.path for change in made], before)
+                    staging.put_back(git, [change.path for change in made], before)
 
     def snapshot(self) -> str:
         """A commit, on no branch, of the files as they are now."""
         with self._turn() as git:
             return self._snapshot(git, self._status(git))
+
+    def glimpse(self) -> str:
+        """As `snapshot`, but an agent that is at work is not put back on its branch."""
+        with self._turn(is_ours=False) as git:
+            status = Status.of(git)
+            if status.head == "(initial)":
+                return self.repository.tip(self.branch)
+            return self._snapshot(git, status)
 
     def merge(self, scope: Sequence[str], message: str) -> str | None:
         """Commit what is left, and merge into the target: the commit, or None if nothing is new.
@@ -169,14 +168,27 @@ class Worktree:
         return f"{self.branch}: work in progress"
 
     @contextlib.contextmanager
-    def _turn(self) -> Iterator[Git]:
-        self._require_repository()
+    def _turn(self, *, is_ours: bool = True) -> Iterator[Git]:
         repository = self.repository
         links.mend(repository, self.folder, self.branch)
         git_dir = links.git_dir_of(repository, self.folder)
         with repository.locked(git_dir):
-            links.clear_stale_locks(repository, self.folder, self.branch)
-            yield repository.git.at(self.folder, git_dir)
+            git = self._git_in(git_dir)
+            if is_ours:
+                links.clear_stale_locks(repository, self.folder, self.branch)
+                # Unless a status may refresh the index, each reads a new checkout's files again.
+                git = git.with_variables(GIT_OPTIONAL_LOCKS="1")
+            yield git
+
+    def _git_in(self, git_dir: Path) -> Git:
+        """Settings are read again once they change: a command of the agent's may add a filter."""
+        files = self.repository.common_dir / "config", git_dir / "config.worktree"
+        settings = [file.read_bytes() for file in files if file.is_file()]
+        if self._own_git is None or self._own_git[0] != settings:
+            if self._own_git is not None:
+                self._repository = None
+            self._own_git = settings, self.repository.git_in(self.folder, git_dir)
+        return self._own_git[1]
 
     def _require_repository(self) -> None:
         if not (self._repo / ".git").exists():
@@ -188,27 +200,40 @@ class Worktree:
     def _status(self, git: Git) -> Status:
         """If the agent has left its branch, it is put back with its files as they are."""
         status = Status.of(git)
-        if status.branch == self.branch and status.head != "(initial)":
-            return status
+        if status.branch != self.branch or status.head == "(initial)":
+            self._return_to_branch(git, status)
+            status = Status.of(git)
+        return Status.of(git) if settling.reopen_if_committed(git) else status
+
+    def _return_to_branch(self, git: Git, status: Status) -> None:
         ref = f"refs/heads/{self.branch}"
         if self.branch not in self.repository.branches():
             start = self.repository.tip(self.target) if status.head == "(initial)" else status.head
             git("update-ref", ref, start)
         git("symbolic-ref", "HEAD", ref)
-        assert git.git_dir is not None
-        for unfinished in ("rebase-merge", "rebase-apply"):
-            links.delete(git.git_dir / unfinished)
+        _clear_left_over(git)
         git("read-tree", "--reset", "HEAD")
-        return Status.of(git)
 
-    def _merging(self) -> str | None:
-        """The commit that is being merged in, if one is."""
-        path = links.git_dir_of(self.repository, self.folder) / "MERGE_HEAD"
-        try:
-            found = re.match(rb"[0-9a-f]{40,64}", path.read_bytes())
-        except FileNotFoundError:
-            return None
-        return found[0].decode() if found else None
+    def _undo_strays(self, git: Git, scope: Sequence[str]) -> list[str]:
+        status = self._status(git)
+        suspects = outside(status.changed, scope) or any(
+            (self.folder / path).is_symlink() for path in status.changed
+        )
+        checked = (status.head, tuple(scope))
+        if not suspects and checked == self._commits_checked:
+            return []
+        baseline = self._baseline(git)
+
+        def strays_in(commit: str) -> list[str]:
+            made = merging.changes(git, "diff-tree", baseline, commit)
+            return merging.out_of_scope(git, made, scope)
+
+        # What the agent committed itself, it may have undone since.
+        has_strays = suspects or strays_in(status.head)
+        strays = strays_in(self._snapshot(git, status)) if has_strays else []
+        staging.put_back(git, strays, baseline)
+        self._commits_checked = checked
+        return strays
 
     def _has(self, git: Git, branch: str) -> bool:
         ours = f"refs/heads/{self.branch}"
@@ -219,96 +244,40 @@ class Worktree:
 
     def _baseline(self, git: Git) -> str:
         """The last commit of the target that the files are known to hold."""
-        heads = filter(None, ("HEAD", self._merging()))
+        heads = filter(None, ("HEAD", settling.incoming(git)))
         done = git.attempt("merge-base", f"refs/heads/{self.target}", *heads)
         if done.returncode:
             return self.repository.tip(self.target)
         return done.stdout.decode().strip()
 
     def _commit(self, git: Git, status: Status, message: str) -> Committed:
-        other = self._merging()
+        other = settling.incoming(git)
+        _clear_left_over(git)
         if not status.changed and other is None:
             return Committed(None)
-        if (other or status.unmerged) and (unresolved := self._unresolved(git, status)):
+        if (other or status.unmerged) and (unresolved := settling.unresolved(git, status)):
             return Committed(None, tuple(unresolved))
-        tree = self._staged_tree(git, status.changed)
-        if other is None and status.staged and tree == git("rev-parse", "HEAD^{tree}"):
+        tree = staging.staged_tree(git, status.changed)
+        if other is None and tree == git("rev-parse", "HEAD^{tree}"):
             return Committed(None)
         parents = [status.head, other] if other else [status.head]
         commit = merging.commit_tree(git, tree, parents, message.strip() or self.branch)
+        settling.close(git)
         git("update-ref", "-m", "commit by Stargrove", "HEAD", commit, status.head)
         if other:
             git("merge", "--quit")
         return Committed(commit)
 
     def _snapshot(self, git: Git, status: Status) -> str:
-        other = self._merging()
+        other = settling.incoming(git)
         if not status.changed and other is None:
             return status.head
-        assert git.git_dir is not None
-        with tempfile.TemporaryDirectory(dir=git.git_dir) as aside:
-            # With its date, which is how git knows that a file may have changed unseen.
-            index = shutil.copy2(git.git_dir / "index", aside)
-            tree = self._staged_tree(git.with_variables(GIT_INDEX_FILE=str(index)), status.changed)
+        tree = staging.tree_staged_aside(git, status.changed)
         parents = [status.head, other] if other else [status.head]
         return merging.commit_tree(git, tree, parents, "snapshot")
 
-    def _staged_tree(self, git: Git, paths: Collection[str]) -> str:
-        """`git add` is not used, because it runs git inside any repository that it finds."""
-        gone = {path for path in paths if not self._holds(path)}
-        if gone:
-            git("update-index", "--force-remove", "-z", "--stdin", feed=listed(sorted(gone)))
-        if present := sorted(set(paths) - gone):
-            git("update-index", "--add", "--replace", "-z", "--stdin", feed=listed(present))
-        return git("write-tree")
 
-    def _holds(self, path: str) -> bool:
-        """Whether a file or a link is there, and not beyond a link."""
-        file = self.folder.resolve() / path
-        return file.parent.resolve() == file.parent and (file.is_symlink() or file.is_file())
-
-    def _put_back(self, git: Git, paths: Sequence[str], source: str) -> None:
-        if not paths:
-            return
-        for path in filter(self._holds, paths):
-            links.delete(self.folder / path)
-            with contextlib.suppress(OSError):
-                for parent in Path(path).parents[:-1]:
-                    (self.folder / parent).rmdir()
-        git("update-index", "--force-remove", "-z", "--stdin", feed=listed(paths))
-        wanted = set(paths)
-        # Against the index, what was just taken out of it shows as `source` has it.
-        kept: list[Change] = [
-            change
-            for change in merging.changes(git, "diff-index", "--cached", "-R", source)
-            if change.path in wanted and int(change.mode)
-        ]
-        entries = (f"{change.mode} {change.blob}\t{change.path}" for change in kept)
-        git("update-index", "--add", "--replace", "-z", "--index-info", feed=listed(entries))
-        files = listed(change.path for change in kept)
-        git("checkout-index", "--force", "--index", "-z", "--stdin", feed=files)
-
-    def _unresolved(self, git: Git, status: Status) -> list[str]:
-        """A line that one side of the merge already had, such as an underline, is no marker."""
-        sides = list(filter(None, (status.head, self._merging())))
-        unresolved = []
-        for path in sorted(status.changed):
-            if found := self._markers_in(path):
-                for side in sides:
-                    stored = git.attempt("cat-file", "blob", f"{side}:{path}").stdout
-                    found.difference_update(_MARKER.findall(stored))
-                if path not in status.unmerged:
-                    found.discard(b"=======")
-                if found:
-                    unresolved.append(merging.shown(path))
-        return unresolved
-
-    def _markers_in(self, path: str) -> set[bytes]:
-        file = self.folder / path
-        if not self._holds(path) or file.is_symlink() or not file.stat().st_size:
-            return set()
-        with (
-            file.open("rb") as opened,
-            mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as content,
-        ):
-            return set(_MARKER.findall(content))
+def _clear_left_over(git: Git) -> None:
+    assert git.git_dir is not None
+    for name in _LEFT_OVER:
+        links.delete(git.git_dir / name)
