@@ -15,7 +15,7 @@ from stargrove.forest.records import load_session, stored_names
 from stargrove.forest.spaces import Space
 from stargrove.store import changes
 from stargrove.store.folders import StrPath, make_private_folder, writing_to
-from stargrove.store.sharing import patiently, remove_folder
+from stargrove.store.sharing import is_link, patiently, remove_folder
 
 FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$(.*)", re.DOTALL | re.MULTILINE
@@ -86,14 +86,14 @@ class Skills:
                 (unfinished / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source / file, unfinished / file)
             for folder in replaced:
-                _delete(folder)
+                remove_folder(folder)
             patiently(unfinished.rename, target)
         self._announce()
         return read_skill(target)[0]
 
     def remove(self, name: str) -> None:
         with writing_to(self._shelf.folder):
-            _delete(self._shelf.find(name).folder)
+            remove_folder(self._shelf.find(name).folder)
         self._announce()
 
     def choose(self, session_id: str, names: Sequence[str] | None) -> None:
@@ -142,7 +142,7 @@ def files_of(skill: Skill) -> list[str]:
     folders = [skill.folder]
     for folder in folders:
         for path in sorted(folder.iterdir()):
-            if not path.name.startswith(".") and not path.is_symlink():
+            if not path.name.startswith(".") and not is_link(path):
                 if path.is_dir():
                     folders.append(path)
                 elif path.is_file():
@@ -161,10 +161,6 @@ def read_text(file: Path) -> str:
         return file.read_text("utf-8-sig")
     except (OSError, UnicodeError) as error:
         raise UserError("{file} cannot be read as text; save it as UTF-8.", file=file) from error
-
-
-def _delete(folder: Path) -> None:
-    folder.unlink() if folder.is_symlink() else remove_folder(folder)
 
 
 def _too_large(folder: Path) -> UserError:

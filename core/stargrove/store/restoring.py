@@ -11,6 +11,7 @@ from stargrove.store.damage import is_lost, require_sound
 from stargrove.store.database import Database, FileDamaged
 from stargrove.store.durable import copy_whole, put_in_place, unfinished
 from stargrove.store.folders import writing_to
+from stargrove.store.sharing import patiently, remove_folder
 from stargrove.store.vault import Backup, Vault, beside
 
 
@@ -91,11 +92,11 @@ def _swap(vault: Vault, staged: Path) -> None:
     database = vault.folders.database
     # The cache can hold words that the restored file does not, and no erasure would find them.
     if vault.folders.branch_cache.exists():
-        shutil.rmtree(vault.folders.branch_cache)
+        remove_folder(vault.folders.branch_cache)
     # Finishing an erasure of the damaged file would remove that file, and erase nothing here.
     vault.folders.erasure_marker.unlink(missing_ok=True)
     # SQLite would play an old WAL into the new file.
     for ending in ("-wal", "-shm", "-journal"):
-        beside(database, ending).unlink(missing_ok=True)
+        patiently(beside(database, ending).unlink, missing_ok=True)
     put_in_place(staged, database)
     vault.note_damage(False)

@@ -18,6 +18,7 @@ from stargrove.store.durable import copy_whole, put_in_place, sync_folder, unfin
 from stargrove.store.folders import Folders, make_private_folder, writing_to
 from stargrove.store.ledger import Ledger, read_ledger, write_ledger
 from stargrove.store.leftovers import sweep
+from stargrove.store.sharing import patiently
 
 Kind = Literal[
     "automatic", "manual", "before-upgrade", "before-restore", "after-erasure", "damaged"
@@ -137,7 +138,7 @@ class Vault:
         with self.locked(), writing_to(backup.path.parent):
             for file in sorted(files_in(backup.path.parent)):
                 if file.name.startswith(backup.name):
-                    file.unlink(missing_ok=True)
+                    patiently(file.unlink, missing_ok=True)
 
     def replace_all(self) -> Replacement:
         """Leave one fresh backup, and no other copy of the file. Safe to repeat after a crash.
@@ -256,7 +257,7 @@ def _empty(folder: Path, but: Backup | None) -> None:
     # By prefix, to take along the copies that a sync client makes, such as `… (conflict).db`.
     for file in folder.glob("stargrove-????????T??????.*"):
         if but is None or not file.name.startswith(but.name):
-            file.unlink(missing_ok=True)
+            patiently(file.unlink, missing_ok=True)
     sync_folder(folder)
 
 
