@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from stargrove import Cancelled
-from stargrove.children import Child
+from stargrove.children import Child, ChildDied
 
 
 @pytest.fixture
@@ -19,6 +19,10 @@ class Served:
         print("noise on standard output", flush=True)
         self.earlier.emit("too late")
         return "fine"
+
+    def crash(self, caller):
+        import ctypes
+        ctypes.string_at(8)
 """)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with Child("served:Served") as running:
@@ -35,3 +39,8 @@ def test_neither_printing_nor_an_event_after_a_cancel_breaks_the_line(child):
 def test_a_bug_in_the_child_arrives_with_its_traceback(child):
     with pytest.raises(RuntimeError, match=r"(?s)Traceback.*speak_late.*AttributeError"):
         child.call("speak_late").result()
+
+
+def test_a_fault_in_native_code_ends_the_child(child):
+    with pytest.raises(ChildDied):
+        child.call("crash").result()

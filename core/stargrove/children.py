@@ -174,6 +174,12 @@ def _environment() -> dict[str, str]:
     }
 
 
+def _is_native_crash(error: BaseException) -> bool:
+    """On Windows, ctypes raises what would end the process elsewhere, and leaves it unsound."""
+    is_fatal_status = (getattr(error, "winerror", None) or 0) >> 30 in (-1, 3)
+    return isinstance(error, OSError) and (is_fatal_status or str(error).startswith("exception: "))
+
+
 def serve() -> None:
     """The child's main function."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
@@ -200,7 +206,9 @@ def serve() -> None:
             reply(number, "result", getattr(server.result(), method)(caller, *arguments))
         except UserError as error:
             reply(number, "error", error)
-        except BaseException:
+        except BaseException as error:
+            if _is_native_crash(error):
+                os._exit(1)
             reply(number, "error", RuntimeError(traceback.format_exc()))
         finally:
             del stops[number]
