@@ -15,8 +15,9 @@ from tests.rigs.repository import make_repository
 
 
 class Workshop:
-    """`acts` has, by a node's own name, what it does in its `execute` step.
+    """`acts` has, by a node's own name, what it does in its `execute` step, or acts by step.
 
+    An act that returns a `StepResult` ends its step so.
     Every backend is this one. `prompts` has each node's parts, as they would reach the gate.
     """
 
@@ -44,7 +45,8 @@ class Workshop:
         equip, holder = equipper(self._shared), Holder(self._shared.folders.locks)
 
         def scripted(space):
-            return replace(equip(space), backend=lambda _: self, is_free=lambda _: False)
+            paid = replace(equip(space), is_free=lambda _: False, retry_seconds=0)
+            return replace(paid, backend=lambda _: self)
 
         holder.enter()
         try:
@@ -74,8 +76,10 @@ class Workshop:
         name = request.assignment.name
         self.prompts.setdefault(name, []).extend(request.prompt)
         step = re.search(r"step: (\w+)", request.prompt[-1].text)[1]
-        if step == "execute" and (act := self.acts.get(name)):
-            act(Hands(request, listener))
+        acts = self.acts.get(name)
+        act = (acts if isinstance(acts, dict) else {"execute": acts}).get(step)
+        if act and isinstance(result := act(Hands(request, listener)), StepResult):
+            return result
         if request.stop.is_set():
             return StepResult("stopped", cost=0.01)
         text = f"{self.reports.get(name, 'It is done.')}\nDONE" if step == "commit" else "Noted."
@@ -86,6 +90,12 @@ class Workshop:
 class Hands:
     def __init__(self, request, listener):
         self._request, self._listener = request, listener
+        self.allowance, self.stop = request.allowance, request.stop
+        self.prompt = "\n".join(part.text for part in request.prompt)
+        self.iteration = int(re.search(r"Round (\d+)", request.prompt[-1].text)[1])
+
+    def read(self, path):
+        return (self._request.worktree / path).read_text("utf-8")
 
     def write(self, path, text):
         (self._request.worktree / path).write_text(text, "utf-8")
