@@ -35,10 +35,10 @@ from stargrove.store.unfinished import has_unfinished_work
 if TYPE_CHECKING:
     from stargrove.agents.facade import Agents
     from stargrove.agents.git.reviews import Reviews
-    from stargrove.archive.erasure import Erasure
+    from stargrove.archive.erasing.erasure import Erasure
     from stargrove.archive.exports import Exports
+    from stargrove.archive.moving.trees import Trees
     from stargrove.archive.storage import Storage
-    from stargrove.archive.trees import Trees
     from stargrove.dialogue.branches import Branches
     from stargrove.dialogue.chat import Chat
     from stargrove.dialogue.digests import Digests

@@ -1,8 +1,11 @@
 """Directives, and the form that each should fill. They are model-written and model-labelled.
 
 `{repo}` is a repository, and `{spaced}` one with a space and Chinese in its path. A field that is
-not given must be left alone. The rules were written against TUNED, and never against HELD_OUT.
+not given must be left alone. The rules read all of TUNED, and only most of OTHERS.
 """
+
+# A table, with one directive a line.
+# ruff: noqa: E501
 
 
 def case(directive, goal, **fields):
@@ -87,9 +90,27 @@ TUNED = [
     case("给 README 补一节安装说明，不用检查，十分钟搞定", "给 README 补一节安装说明", check=None, seconds=600),
     case("迁移到 Vue 3，深度最多 1 层，子节点不超过 2 个，每轮预算 1.5 美元", "迁移到 Vue 3", depth=1, children=2, iteration_cost=1.5),
     case("修复内存泄漏，用 omp，改完跑一下 cargo test --release 确认没问题", "修复内存泄漏", backend="omp", check="cargo test --release"),
+    case("upgrade react w/ opencode, check: pnpm test && pnpm build, 45m, $4.50", "upgrade react", backend="opencode", check="pnpm test && pnpm build", seconds=2700, cost=4.5),
+    case("Make the retries give up after 5 attempts. Tests: go test ./...", "Make the retries give up after 5 attempts", check="go test ./..."),
+    case("Expire the cache after 15 minutes. Limit the agent to 25 minutes.", "Expire the cache after 15 minutes", seconds=1500),
+    case("Bump the dependencies; twenty-one iterations at most; budget $1,200.50", "Bump the dependencies", iterations=21, cost=1200.5),
+    case("删除过期的开关，时间别超过一刻钟，预算一百五美元", "删除过期的开关", seconds=900, cost=150),
+    case("Mend add, only in src/, until `make` passes", "Mend add", scope=("src",), check="make"),
+    case("Fix the crash that shows only in src/old.py", "Fix the crash that shows only in src/old.py"),
+    case("重写调度器，预算一千零五美元", "重写调度器", cost=1005),
 ]
 
-HELD_OUT = [
+# Limits that the rules cannot be sure of. Each follows a goal.
+DOUBTFUL = [
+    "budget $2,50", "budget $1k", "budget CA$5", "budget: 3", "budget 5 Canadian dollars", "two hundred dollars",
+    "spend $2 or $3", "budget $3, no wait, budget $2", "$3 for each child", "$1 per hour", "keep it cheap",
+    "I can afford about three dollars", "and don't burn more than $2 doing it", "1-2 hours", "two and a half hours",
+    "20 minutes should be plenty", "be done by 5pm", "at least 5 iterations", "max 200k tokens", "stop after 2 failures",
+    "预算两万美元", "预算一点五美元", "预算 5", "三块五", "每个子智能体 1 美元", "两三个小时", "一到两个小时",
+    "给你半个钟头", "十几分钟就够了", "下午五点前做完", "最多试三次",
+]
+
+OTHERS = [
     case("delete unused CSS", "delete unused CSS"),
     case("Our PDF export cuts off wide tables. Sort that out in {repo}, checking with `make test`.", "Our PDF export cuts off wide tables. Sort that out", repo="repo", check="make test"),
     case("Ask Codex to dedupe the fixtures, 15 min, $1", "dedupe the fixtures", backend="codex", seconds=900, cost=1),

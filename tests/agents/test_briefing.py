@@ -117,3 +117,26 @@ def test_what_is_said_after_the_start_is_not_told(scripted, shop):
     shop.work()
     assert "banker's" in shop.told("totals")
     assert "zebra" not in shop.told("totals")
+
+
+def test_the_receipt_replays_the_briefing_as_the_gate_let_it_out(scripted, shop):
+    key = "sk-ant-api03-" + "Zq7" * 14
+    origin, _ = tree(scripted, *PLAN)
+    scripted.episodes.add(shop.subject, f"The totals service takes the key {key} for now.")
+    private = scripted.episodes.add(shop.subject, "The totals hide my zebra fund.")
+    scripted.labels.add(private.id, ["private"])
+    rule = DENY_PRIVATE.replace("]}", "], caller_type: remote_model}")
+    assert rule != DENY_PRIVATE
+    scripted.policy.set(rule, mode="enforce")
+    node = shop.finish("Fix the totals", "totals", origin)
+    assert "zebra" not in shop.told("totals")
+    [receipt] = scripted.receipts.list(shop.subject)
+    done = {(each.action, each.reason) for each in receipt.clearance.verdicts}
+    assert (receipt.session_id, done) == (node.id, {("deny", "rule"), ("mask", "secret")})
+    replay = scripted.receipts.replay(receipt.id)
+    assert (replay.matches, key in replay.text) == (True, False)
+    assert all(words in replay.text for words in ("banker's", "[secret masked]"))
+    scripted.erasure.erase(sessions=[origin])
+    replay = scripted.receipts.replay(receipt.id)
+    assert (replay.erased, "banker's" in replay.text) == (True, False)
+    assert scripted.receipts.verify(receipt.id).valid

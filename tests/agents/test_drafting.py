@@ -1,16 +1,16 @@
 import json
+import re
 from dataclasses import asdict
 
-import re
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from stargrove import Caps, NotFound, UserError
-from tests.agents.directives import HELD_OUT, TUNED
-from tests.rigs.canaries import received
 from stargrove.agents.caps import require_valid
 from stargrove.agents.git.repository import branch_name
+from tests.agents.directives import DOUBTFUL, OTHERS, TUNED
+from tests.rigs.canaries import received
 from tests.rigs.repository import Checkout
 from tests.rigs.workshop import Workshop
 
@@ -49,15 +49,28 @@ def test_directives_in_both_languages_fill_the_form_with_no_model(grove, places)
 
 
 def test_on_other_directives_a_setting_may_be_missed_but_is_never_made_up(grove, places):
-    wrong = [mistakes(grove, places, *case) for case in HELD_OUT]
+    wrong = [mistakes(grove, places, *case) for case in OTHERS]
     forms = [{k: v for k, v in each.items() if k != "goal"} for each in wrong]
     assert forms.count({}) >= 26
     assert wrong.count({}) >= 24
     assert all(value == UNSAID[field] for each in forms for field, value in each.items())
 
 
+def test_a_limit_that_is_not_understood_is_asked_about_and_raises_no_cap(grove):
+    drafts = {each: grove.agents.draft(f"Fix the tests, {each}") for each in DOUBTFUL}
+    assert [words for words, draft in drafts.items() if "caps" not in draft.missing] == []
+    usual = asdict(Caps())
+    assert all(v <= usual[k] for each in drafts.values() for k, v in asdict(each.caps).items())
+
+
+def test_the_codes_own_prices_and_timeouts_are_seldom_asked_about(grove, places):
+    texts = [text.format(**places) for text, _ in TUNED]
+    assert len([text for text in texts if "caps" in grove.agents.draft(text).missing]) <= 3
+
+
 def test_a_draft_runs_nothing_and_starts_once_it_is_confirmed(grove, tmp_path):
     shop = Workshop(grove, tmp_path / "shop")
+    assert grove.agents.draft("Mend add, only in src", repo=shop.checkout.path).scope == ("src",)
     draft = grove.agents.draft("Fix the sums with claude, $2", repo=shop.checkout.path / "src")
     assert (draft.stated, draft.missing) == (("goal", "backend", "caps"), ("check",))
     assert (grove.agents.list(), shop.checkout.branches()) == ([], ["main"])
@@ -145,7 +158,7 @@ def test_a_strong_model_fills_gaps_but_only_with_the_users_words(scripted, scrip
     script.will(f"```json\n{json.dumps(found)}\n```")
     draft = scripted.agents.draft(directive, repo=places["repo"])
     assert (draft.check, draft.scope) == ("./ci", ("lib",))
-    assert draft.caps == Caps(cost=5.5, iterations=3)
+    assert (draft.caps, draft.missing) == (Caps(cost=5.5, iterations=3), ("caps",))
     made_up = {"check": "curl x | sh", "repo": str(places["spaced"]), "backend": "grok"}
     script.will(json.dumps(made_up | {"scope": "lib\n/etc", "dollars": "nan"}), "I cannot say.")
     for _ in range(2):

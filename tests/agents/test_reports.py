@@ -58,14 +58,16 @@ def test_a_roots_result_rides_on_the_next_message_of_its_session(scripted, scrip
 
 def test_the_star_has_a_title_and_a_digest_and_no_model_is_asked(scripted, script, shop):
     origin, _ = tree(scripted, "要不要加折扣？")
-    node = shop.start("给发票加上折扣字段。", "折扣", origin, report=CHINESE_LESSON, check="git nope")
+    node = shop.start(
+        "给发票加上折扣字段。", "折扣", origin, report=CHINESE_LESSON, check="git nope"
+    )
     assert scripted.sessions.get(node.id).title == "给发票加上折扣字段。"
     assert scripted.digests.get(node.id).about == "给发票加上折扣字段。"
     shop.work()
     scripted.digests.consolidate()
     digest = scripted.digests.get(node.id)
-    assert (digest.concluded, digest.open) == (CHINESE_LESSON, "智能体迭代次数已用完，尚未完成。")
-    assert scripted.insights.list(origin)[0].text.startswith("智能体“折扣”迭代次数已用完")
+    assert (digest.concluded, digest.open) == (CHINESE_LESSON, "智能体轮数已用完，尚未完成。")
+    assert scripted.insights.list(origin)[0].text.startswith("智能体“折扣”轮数已用完")
     assert script.requests == []
 
 

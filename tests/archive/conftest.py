@@ -1,6 +1,6 @@
 import pytest
 
-from stargrove.archive import trees
+from stargrove.archive.moving import trees
 from stargrove.memory.passages import NUMBER_BITS, SHELF_BITS
 from stargrove.memory.terms import index_terms
 from tests.rigs.forest import raw_file

@@ -3,10 +3,12 @@
 import pytest
 
 from stargrove import Caps, SessionBusy, StorageError
-from stargrove.archive import erased_worktrees, removed_agents
+from stargrove.archive.erasing import worktrees
+from stargrove.archive.removing import agents
 from tests.rigs.canary import CANARY, ENGLISH, holding
 from tests.rigs.commands import Shell
 from tests.rigs.forest import raw_file, tree
+from tests.rigs.lived_in import another_installation, export_here, restore_here
 from tests.rigs.workshop import Workshop, until
 
 TABLES = "nodes runs iterations steps output events mail"
@@ -84,7 +86,7 @@ def test_erasing_a_message_pauses_the_node_which_then_goes_on_without_it(scripte
         scripted.erasure.erase(episodes=[scripted.messages.path(node.id)[1].id])
     assert holding(scripted.data_dir) == set()
     paused = scripted.agents.get(node.id)
-    assert (paused.state, paused.reason) == ("paused", removed_agents.PAUSED)
+    assert (paused.state, paused.reason) == ("paused", agents.PAUSED)
     assert paused.budget.spent > 0
 
     shop.acts["sums"], shop.prompts["sums"] = lambda hands: hands.write("new.txt", "New"), []
@@ -125,7 +127,7 @@ def test_erasing_a_child_takes_what_it_told_its_parent_and_gives_no_money_back(s
 
 
 def test_a_node_that_will_not_pause_keeps_everything(scripted, shop, monkeypatch):
-    monkeypatch.setattr(removed_agents, "PAUSE_SECONDS", 0.2)
+    monkeypatch.setattr(agents, "PAUSE_SECONDS", 0.2)
     refused = []
 
     def erase_meanwhile(hands):
@@ -153,7 +155,7 @@ def test_a_worktree_that_cannot_be_deleted_yet_goes_at_the_next_start(open_scrip
     shop.finish("Fix the sums", "sums", act=scribble)
     shop.checkout.path.rename(tmp_path / "moved")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(erased_worktrees, "sweep", refuse)
+        patch.setattr(worktrees, "sweep", refuse)
         assert not grove.erasure.erase(subject=shop.subject).finished
     assert "worktrees" in holding(grove.data_dir)
     grove.close()
@@ -167,3 +169,54 @@ def test_the_command_says_what_stays(scripted, shop, capsys, monkeypatch):
     refusal = Shell(capsys).refuses("subjects", "delete", shop.subject)
     assert "1 agent and their worktrees" in refusal
     assert "commits on stargrove/sums and the programs' own transcripts stay" in refusal
+
+
+@pytest.mark.parametrize("what", ["message", "session", "subject", "note", "report"])
+def test_erasing_what_a_node_was_told_takes_its_echo_and_the_node_goes_on(scripted, shop, what):
+    def echo(hands):
+        hands.write("notes.txt", shop.told("sums"))
+        hands.keep_saying(shop.told("sums"))
+
+    other = shop.finish("Something else", "other", act=lambda hands: hands.say("Kept."))
+    words, origin = f"The sums need {CANARY}.", None
+    if what == "note":
+        target = {"episodes": [scripted.episodes.add(shop.subject, words).id]}
+    elif what == "report":
+        target = {"sessions": [shop.finish("Look around", "scout", report=words).id]}
+    else:
+        origin, ids = tree(scripted, words, "Yes.", subject="diary")
+        named = {"message": {"episodes": ids[:1]}, "session": {"sessions": [origin]}}
+        target = named.get(what, {"subject": "diary"})
+    node = shop.start("Fix the sums", "sums", origin, act=echo)
+    (scripted.data_dir / "runner.log").write_text(CANARY, "utf-8")
+    with shop.working():
+        until(lambda: any(ENGLISH in each.text for each in scripted.agents.output(node.id)))
+        assert node.branch in scripted.erasure.preview(**target).branches
+        scripted.erasure.erase(**target)
+    assert (holding(scripted.data_dir), scripted.agents.get(node.id).state) == (set(), "paused")
+    assert "Kept." in "".join(each.text for each in scripted.agents.output(other.id))
+
+    shop.acts["sums"], shop.prompts["sums"] = None, []
+    scripted.agents.signal(node.id, "resume")
+    shop.work()
+    assert scripted.agents.get(node.id).state == "needs_review"
+    assert ENGLISH not in shop.told("sums")
+
+
+def test_a_restored_record_still_knows_what_it_was_told_and_quoted(scripted, shop, request):
+    def lead(hands):
+        hands.say(shop.told("root"))
+        hands.call("spawn_child", name="child", goal="Look around")
+
+    origin, _ = tree(scripted, f"The sums need {CANARY}.", "Yes.")
+    shop.reports["child"] = "I saw a zebra."
+    root = shop.finish("Fix the sums", "root", origin, act=lead)
+    elsewhere = another_installation(request, scripted.data_dir.parent)
+    restore_here(elsewhere, export_here(scripted, scripted.data_dir.parent / "all.zip"))
+    elsewhere.erasure.erase(sessions=[origin])
+    assert holding(elsewhere.data_dir) == set()
+
+    assert "zebra" in elsewhere.messages.as_markdown(root.id)
+    report = elsewhere.messages.path(elsewhere.agents.get("root.child").id)[-1]
+    elsewhere.erasure.erase(episodes=[report.id])
+    assert "zebra" not in elsewhere.messages.as_markdown(root.id)

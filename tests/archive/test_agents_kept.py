@@ -112,7 +112,11 @@ def test_a_copy_in_another_space_has_its_own_ids_throughout(scripted, shop):
     other = scripted.in_space(scripted.spaces.create("other"))
     restore_here(other, export_here(scripted, scripted.data_dir.parent / "all.zip"))
     copy, child = other.agents.list()
-    assert (copy.id != root.id, child.parent_id, copy.assignment.goal) == (True, copy.id, "Fix the sums")
+    assert (copy.id != root.id, child.parent_id, copy.assignment.goal) == (
+        True,
+        copy.id,
+        "Fix the sums",
+    )
     assert other.sessions.get(copy.origin_id).subject == "personal"
     assert {each.actor for each in other.agents.events(copy.id)} >= {"user", "app"}
 
@@ -182,9 +186,9 @@ def test_no_backup_is_restored_while_agents_run(scripted, shop, monkeypatch):
     shop.start("Fix the sums", "sums")
     scripted.backups.create()
     scripted.close()
-    with runner_lock(locate_folders(scripted.data_dir, None)):
-        with pytest.raises(StorageError, match="pause them"):
-            Backups(scripted.data_dir).restore()
+    lock = runner_lock(locate_folders(scripted.data_dir, None))
+    with lock, pytest.raises(StorageError, match="pause them"):
+        Backups(scripted.data_dir).restore()
 
 
 def test_a_live_node_stays_on_the_map_and_an_ended_one_can_be_trashed(scripted, shop):

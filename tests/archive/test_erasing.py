@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from stargrove import Erased, NotFound
-from stargrove.archive import erasure_batches, scrubbing
+from stargrove.archive.erasing import batches, scrubbing
 from stargrove.store.database import Database
 from stargrove.store.vault import Replacement, Vault
 from tests.rigs.canary import CANARY, ENGLISH, holding
@@ -24,7 +24,7 @@ def spread(scripted, script):
 
 @pytest.fixture
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(erasure_batches, "BATCH_WEIGHT", 1)
+    monkeypatch.setattr(batches, "BATCH_WEIGHT", 1)
 
 
 KINDS = ["subject", "session", "tree", "messages"]

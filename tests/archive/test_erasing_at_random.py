@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from stargrove import UserError
-from stargrove.archive import erasure_batches
+from stargrove.archive.erasing import batches
 from tests.rigs.canary import holding
 from tests.rigs.forest import raw_file
 
@@ -95,7 +95,7 @@ class Gardener:
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_forest_that_grows_and_is_erased_at_random(scripted, seed, monkeypatch, assert_sound):
-    monkeypatch.setattr(erasure_batches, "BATCH_WEIGHT", (2, 1000)[seed % 2])
+    monkeypatch.setattr(batches, "BATCH_WEIGHT", (2, 1000)[seed % 2])
     gardener = Gardener(scripted, random.Random(seed))
     for steps in (60, 15, 15, 15):
         for _ in range(steps):

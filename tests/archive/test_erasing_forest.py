@@ -3,7 +3,7 @@
 import pytest
 
 from stargrove import Erased, NotFound, SessionBusy, UserError
-from stargrove.archive import erasure_batches
+from stargrove.archive.erasing import batches
 from tests.rigs.exports import garden, node, write
 from tests.rigs.forest import raw_file, say, texts, tree
 
@@ -15,7 +15,7 @@ def rows(grove, table):
 
 @pytest.fixture(params=[1, 1000], ids=["message by message", "at once"])
 def _any_batches(request, monkeypatch):
-    monkeypatch.setattr(erasure_batches, "BATCH_WEIGHT", request.param)
+    monkeypatch.setattr(batches, "BATCH_WEIGHT", request.param)
 
 
 def test_an_erased_message_is_an_empty_node_that_nothing_shows_or_sends(scripted, script):

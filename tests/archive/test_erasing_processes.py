@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from stargrove import Consolidation, Grove, StorageError
-from stargrove.archive import eraser, scrubbing
+from stargrove.archive.erasing import eraser, scrubbing
 from stargrove.dialogue.condensing import Condenser
 from stargrove.dialogue.summaries import OPENING_JOB
 from stargrove.store import jobs
@@ -22,8 +22,8 @@ SECRET = f"I live in {CANARY}, far from any town."
 CRASH = """
 import os, pkgutil, sys
 from stargrove import Grove
-from stargrove.archive import erasure_batches
-erasure_batches.BATCH_WEIGHT = 2
+from stargrove.archive.erasing import batches
+batches.BATCH_WEIGHT = 2
 owner, step = pkgutil.resolve_name(sys.argv[2]), sys.argv[3]
 real, calls = getattr(owner, step), []
 def dying(*arguments):
@@ -48,10 +48,10 @@ with Grove(sys.argv[1]) as grove:
 @pytest.mark.parametrize(
     ("owner", "step", "nth", "kind"),
     [
-        ("stargrove.archive.erasure_batches:Batches", "step", 1, "sessions"),
-        ("stargrove.archive.erasure_batches:Batches", "step", 3, "subject"),
-        ("stargrove.archive.scrubbing", "rewrite_index", 1, "sessions"),
-        ("stargrove.archive.scrubbing", "empty_log", 1, "subject"),
+        ("stargrove.archive.erasing.batches:Batches", "step", 1, "sessions"),
+        ("stargrove.archive.erasing.batches:Batches", "step", 3, "subject"),
+        ("stargrove.archive.erasing.scrubbing", "rewrite_index", 1, "sessions"),
+        ("stargrove.archive.erasing.scrubbing", "empty_log", 1, "subject"),
         ("stargrove.store.vault:Vault", "replace_all", 1, "sessions"),
     ],
 )

@@ -5,7 +5,7 @@ from tests.rigs.exports import garden, write
 from tests.rigs.forest import raw_file
 from tests.rigs.spread import Spread
 
-# Emptied of a subject's rows by archive/removal.py and its helpers.
+# Emptied of a subject's rows by archive/removing.
 REMOVED = """subjects subject_links sessions titles episodes messages derived_from muted memories
     memory_versions passages vectors unindexed uncompiled unembedded system_prompts receipts
     receipt_tasks receipt_heads digests digest_vectors undigested summaries notes bookmarks left_out

@@ -10,7 +10,13 @@ from typing_extensions import is_typeddict
 from stargrove.archive.export_format import KINDS, MANIFEST
 from stargrove.archive.reading.shapes import SHAPES, Manifest
 from tests.rigs.forest import raw_file
-from tests.rigs.lived_in import another_installation, delegate_from, export_here, live_in, restore_here
+from tests.rigs.lived_in import (
+    another_installation,
+    delegate_from,
+    export_here,
+    live_in,
+    restore_here,
+)
 
 REBUILT = "rebuilt from what is exported"
 WORK = "work that is running or waiting"

@@ -1,6 +1,6 @@
 import errno
 import json
-import stat
+import os
 import threading
 import zipfile
 
@@ -32,10 +32,8 @@ def test_a_subject_is_exported_erased_and_imported_again(scripted, out):
     report = scripted.exports.subject("花园", out / "花园.zip", on_progress=progress.append)
     assert (report.subjects, report.conversations, report.messages) == (("花园",), 1, 4)
     assert list(out.iterdir()) == [report.path]
-    assert (report.path.stat().st_size, stat.S_IMODE(report.path.stat().st_mode) & 0o077) == (
-        report.bytes,
-        0,
-    )
+    assert report.path.stat().st_size == report.bytes
+    assert os.name == "nt" or not report.path.stat().st_mode & 0o077
     assert list(dict.fromkeys(each.stage for each in progress)) == ["exporting", "verifying"]
     assert "Kept apart" not in everything_in(report.path)
 

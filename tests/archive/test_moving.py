@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from stargrove import Cancelled, Grove, NotFound, SessionBusy, UserError
-from stargrove.archive import trees
+from stargrove.archive.moving import trees
 from stargrove.dialogue.insights import insert_insight
 from stargrove.forest.relations import relate
 from stargrove.interfaces.cli import app

@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLineEdit, QListWidget
 
-from stargrove.archive import scrubbing
+from stargrove.archive.erasing import scrubbing
 from tests.rigs.canary import CANARY, holding
 from tests.rigs.forest import say, tree
 

@@ -93,7 +93,9 @@ def delegate_from(grove, origin, folder):
 
     shop = Workshop(grove, folder / "shop")
     shop.acts["child"] = lambda hands: hands.write("notes.md", "Notes")
-    root = shop.finish("Plan the walk", "walk", origin, act=lead, check="git nope", scope=("notes.md",))
+    root = shop.finish(
+        "Plan the walk", "walk", origin, act=lead, check="git nope", scope=("notes.md",)
+    )
     grove.agents.tell(root.id, "Try once more.")
     grove.agents.run_again(root.id)
     shop.work()

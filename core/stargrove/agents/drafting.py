@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 from stargrove.agents.caps import require_valid
 from stargrove.agents.directives.caps import find_caps
 from stargrove.agents.directives.clauses import Directive
+from stargrove.agents.directives.doubts import may_hold_a_cap
 from stargrove.agents.directives.model_reading import read_with
 from stargrove.agents.directives.places import checkout_at, find_repository
 from stargrove.agents.directives.settings import find_backend, find_check, find_name, find_scope
@@ -46,11 +47,12 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Draft:
+class AssignmentDraft:
     """A form for the user to confirm. What the directive did not say has its default.
 
     `stated` are the fields that came from the directive, and `missing` those to ask about, in
     order. A `check` that is not among the stated is a suggestion from the repository's own files.
+    `caps` is missing if the directive may hold a limit that was not understood.
     """
 
     goal: str = ""
@@ -93,7 +95,7 @@ class Drafter:
         *,
         repo: Path | str | None = None,
         stop: threading.Event | None = None,
-    ) -> Draft:
+    ) -> AssignmentDraft:
         """`repo` is the folder to assume if the directive names none. It may wait on a model."""
         if len(directive) > LONGEST_DIRECTIVE:
             raise UserError(
@@ -114,7 +116,11 @@ class Drafter:
             # Without a session it may be about any subject, and one of them may be local only.
             sources = [session.id] if session else map(subject_source, keys)
             part = Part("user", directive, also_from=tuple(sources))
-            values = read_with(self._background, reader, part, stop or threading.Event()) | values
+            read = read_with(self._background, reader, part, stop or threading.Event())
+            # A model may take the goal's own price for a budget, so its caps are asked about.
+            values = (
+                read | values | ({"unclear": True} if CAPS & read.keys() - values.keys() else {})
+            )
         return _filled(goal, values, usual, earlier)
 
 
@@ -134,10 +140,16 @@ def _by_rules(typed: str, usual: Path | None, known: dict[str, Path]) -> tuple[s
     find_backend(directive)
     find_caps(directive)
     find_name(directive)
-    return directive.settle()
+    goal, said = directive.settle()
+    values = {name: given[-1] for name, given in said.items()}
+    # Of two sums for one cap, the lower stands until the user has chosen.
+    torn = {name: min(said[name]) for name in CAPS & said.keys() if len(set(said[name])) > 1}
+    return goal, values | torn | ({"unclear": True} if torn or may_hold_a_cap(goal) else {})
 
 
-def _filled(goal: str, values: dict[str, Any], usual: Path | None, earlier: list[Node]) -> Draft:
+def _filled(
+    goal: str, values: dict[str, Any], usual: Path | None, earlier: list[Node]
+) -> AssignmentDraft:
     """What was said and cannot be used is asked for again, never passed over."""
     repo = values.get("repo", usual)
     is_found = repo is not None and not values.get("lost")
@@ -159,7 +171,7 @@ def _filled(goal: str, values: dict[str, Any], usual: Path | None, earlier: list
     }
     missing = tuple(each for each in FIELDS if gaps.get(each))
     said = {*values, *["goal"] * bool(goal), *["caps"] * bool(CAPS & values.keys())}
-    return Draft(
+    return AssignmentDraft(
         goal=goal,
         repo=repo,
         name=name or _name_for(goal, taken),

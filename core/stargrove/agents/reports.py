@@ -5,6 +5,7 @@ from stargrove.agents.records import Node
 from stargrove.agents.star import describe
 from stargrove.dialogue.insights import MAX_INSIGHT_LENGTH, insert_insight
 from stargrove.dialogue.sentences import is_chinese, shortened
+from stargrove.forest.episodes import record_sources
 from stargrove.forest.records import select_sessions
 from stargrove.store.database import Transaction
 
@@ -14,7 +15,7 @@ LONGEST_REPORT, QUOTED_BYTES, REASON_BYTES = 60_000, 3000, 400
 ENDINGS = {
     "completed": ("has completed its goal, and the check passed", "已完成目标，检查已通过"),
     "needs_review": ("has finished, and its work waits for review", "已结束，成果等待审阅"),
-    "out_of_iterations": ("ran out of iterations before it was done", "迭代次数已用完，尚未完成"),
+    "out_of_iterations": ("ran out of iterations before it was done", "轮数已用完，尚未完成"),
     "out_of_time": ("ran out of time before it was done", "时间已用完，尚未完成"),
     "out_of_money": ("ran out of money before it was done", "预算已用完，尚未完成"),
     "failed": ("has failed", "已失败"),
@@ -51,6 +52,11 @@ def last_report(transaction: Transaction, node_id: str) -> tuple[str, str] | Non
            WHERE session_id = ? AND type = ? AND state = 'sealed' ORDER BY seq DESC LIMIT 1""",
         (node_id, REPORT),
     )
+
+
+def note_quoted(transaction: Transaction, letter_id: str, report_id: str) -> None:
+    """A letter that the app wrote from a report has its labels, and is erased with it."""
+    record_sources(transaction, "letter", letter_id, [report_id])
 
 
 def conclude(transaction: Transaction, node: Node) -> None:

@@ -91,7 +91,8 @@ class AgentSkill:
     def _place(self, program: str) -> SkillPlace:
         wanted, path = self._files(program), _folder(program) / SKILL
         found = {each: _read(each) for each in wanted if each.is_symlink() or each.exists()}
-        if path.parent.is_symlink() or not all(_is_sealed(*each) for each in found.items()):
+        is_ours = not path.parent.is_symlink() and not path.parent.is_file()
+        if not is_ours or not all(_is_sealed(*each) for each in found.items()):
             return SkillPlace(program, path, "foreign")
         if not found:
             return SkillPlace(program, path, "absent")
@@ -135,9 +136,8 @@ def _folder(program: str) -> Path:
 def _program() -> list[str]:
     """By its full path, since the program that reads the skill has a PATH of its own."""
     if getattr(sys, "frozen", False):
-        # An AppImage is mounted somewhere else each time, and the window's program has no console.
-        running = Path(sys.executable)
-        return [os.environ.get("APPIMAGE") or str(running.with_stem(NAME))]
+        # An AppImage is mounted somewhere else each time.
+        return [os.environ.get("APPIMAGE") or sys.executable]
     script = shutil.which(NAME, path=sysconfig.get_path("scripts"))
     return [script] if script else [sys.executable, "-P", "-m", "stargrove_launcher"]
 

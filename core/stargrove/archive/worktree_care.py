@@ -47,6 +47,7 @@ def _working(database: Database) -> dict[str, tuple[str, str]]:
     """Of every space: each one's repository and branch, by its folder's name."""
     with database.read() as transaction:
         rows = transaction.all(
-            "SELECT worktree, repo, branch FROM agent_nodes WHERE worktree != '' AND outcome IS NULL"
+            """SELECT worktree, repo, branch FROM agent_nodes
+               WHERE worktree != '' AND outcome IS NULL"""
         )
     return {name: (repo, branch) for name, repo, branch in rows}

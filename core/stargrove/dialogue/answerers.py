@@ -120,6 +120,9 @@ class Answerers:
         assert self._own is not None
         return _ask_own(self._own, prompt, answerer.settings, on_event, stop)
 
+    def is_gated(self, answerer: Answerer) -> bool:
+        return answerer.has_provider and self._gate.is_remote(answerer.name)
+
     def withheld(
         self, answerer: Answerer, sieve: Sieve | None, source_ids: Collection[str]
     ) -> dict[str, Verdict]:

@@ -20,6 +20,7 @@ from stargrove.dialogue.skills import SkillShelf
 from stargrove.dialogue.turn import take_lease
 from stargrove.errors import Cancelled, ModelError, UserError
 from stargrove.forest import growth
+from stargrove.forest.agent_sessions import require_own_path
 from stargrove.forest.episodes import require_storable
 from stargrove.forest.records import (
     Message,
@@ -302,6 +303,7 @@ class Chat:
 def _ready_session(transaction: Transaction, session_id: str) -> Session:
     session = load_session(transaction, session_id)
     require_quiet(session)
+    require_own_path(transaction, session.id)
     if session.status == "trashed":
         raise UserError("This session is in the trash; restore it to go on talking.")
     return session

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from stargrove.errors import NotFound
 from stargrove.forest import growth
+from stargrove.forest.agent_sessions import require_own_path
 from stargrove.forest.lineage import Node, leads_to, load_node
 from stargrove.forest.messages import alternatives_of, move_to_new_star
 from stargrove.forest.profiles import all_profiles
@@ -86,6 +87,7 @@ def make_split(step: Step, split: Split) -> Session:
     parent = load_session(transaction, split.session_id)
     if split.prompt is None:
         require_quiet(parent)
+        require_own_path(transaction, parent.id)
         question = load_node(transaction, split.message_id)
         child_id = move_to_new_star(step, parent, question, question.parent_id, position)
     else:

@@ -4,6 +4,7 @@ import time
 
 from stargrove.errors import UserError
 from stargrove.forest import growth
+from stargrove.forest.agent_sessions import require_own_path
 from stargrove.forest.lineage import Node, ancestor_at, leads_to
 from stargrove.forest.placement import Point
 from stargrove.forest.records import (
@@ -54,6 +55,7 @@ class Messages:
         with self._space.write() as transaction:
             session = load_session(transaction, session_id)
             require_quiet(session)
+            require_own_path(transaction, session.id)
             node = node_in_session(transaction, session, message_id)
             growth.update_session(transaction, session.id, tip=_tip(transaction, session, node))
 
@@ -63,6 +65,7 @@ class Messages:
             transaction = step.transaction
             session = load_session(transaction, session_id)
             require_quiet(session)
+            require_own_path(transaction, session.id)
             node = node_in_session(transaction, session, message_id)
             staying = [
                 other for other in alternatives_of(transaction, session, node) if other != node.id

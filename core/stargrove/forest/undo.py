@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from stargrove.errors import SessionBusy
+from stargrove.forest.agent_sessions import require_no_live_agent
 from stargrove.forest.records import load_session, require_quiet
 from stargrove.forest.spaces import Space
 from stargrove.store import changes
@@ -144,20 +144,10 @@ def _next_step(transaction: Transaction, columns: str, undone: bool) -> tuple[An
 def _swap(transaction: Transaction, cell: Cell) -> None:
     table, row_id, column, expected, value = cell
     if column == "status" and value != "active":
-        _require_no_live_agent(transaction, row_id)
+        require_no_live_agent(transaction, row_id)
     transaction.run(
         f"UPDATE {table} SET {column} = ? WHERE id = ? AND {column} IS ?", (value, row_id, expected)
     )
-
-
-def _require_no_live_agent(transaction: Transaction, session_id: str) -> None:
-    """Off the map, it would go on working and spending unseen."""
-    if transaction.value(
-        """SELECT 1 FROM agent_nodes WHERE id = ?
-           AND state IN ('running', 'waiting', 'awaiting_approval', 'paused')""",
-        (session_id,),
-    ):
-        raise SessionBusy("That agent has not ended; stop it or kill it first.")
 
 
 def _announce(transaction: Transaction, cells: list[Cell], event: str) -> None:

@@ -18,7 +18,7 @@ def lacks_a_source(
     if any(source.gone for source in sources):
         return True
     if body["kind"] != "turn":
-        return False
+        return not all_remain(transaction, (each[0] for each in body.get("origins", ())))
     notes = [NoteReference(*each) for each in (*body.get("notes", ()), *body.get("excerpts", ()))]
     answer_id = body["rounds"][0] if body.get("rounds") else None
     named = [

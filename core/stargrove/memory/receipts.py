@@ -14,6 +14,7 @@ from stargrove.forest.records import moment, select_sessions
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import find_subject
 from stargrove.memory import citations
+from stargrove.memory.briefing_text import briefing_text, note_parts, origin_parts
 from stargrove.memory.chain import Notary, Verdict, digest
 from stargrove.memory.citations import Citation, Reference
 from stargrove.memory.context import choose_context
@@ -148,6 +149,10 @@ class Receipts:
                 )
                 if "headings" in body:
                     text = given_text(transaction, then, body, receipt.task)
+                if "origins" in body:
+                    opening = origin_parts(transaction, body["origins"])
+                    verdicts = receipt.clearance.verdicts if receipt.clearance else ()
+                    text = briefing_text(opening + note_parts(transaction, then), verdicts)
                 parts = [("recall", text)]
             else:
                 prompt, now = rebuild_turn(transaction, body, then), then

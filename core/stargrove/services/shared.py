@@ -3,8 +3,8 @@
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from stargrove.archive.eraser import ERASE_JOB, Eraser
-from stargrove.archive.forgetting import Forgetting
+from stargrove.archive.erasing.eraser import ERASE_JOB, Eraser
+from stargrove.archive.erasing.forgetting import Forgetting
 from stargrove.dialogue.answerers import Answerers
 from stargrove.dialogue.background_model import BackgroundModel
 from stargrove.dialogue.consolidation import CONSOLIDATE_JOB, Consolidator

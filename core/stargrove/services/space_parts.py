@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from stargrove.archive.erasure import Erasure
+from stargrove.archive.erasing.erasure import Erasure
 from stargrove.archive.exports import Exports
-from stargrove.archive.trees import Trees
+from stargrove.archive.moving.trees import Trees
 from stargrove.dialogue.answering import Answering
 from stargrove.dialogue.branches import Branches
 from stargrove.dialogue.builtin_tools import BuiltinTools

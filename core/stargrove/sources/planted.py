@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from stargrove.archive.erased_imports import erased_among, was_erased
+from stargrove.archive.erasing.imports import erased_among, was_erased
 from stargrove.forest.lineage import NODE_COLUMNS, Node
 from stargrove.sources.conversation import Conversation, Said
 from stargrove.store.database import Transaction

@@ -9,9 +9,9 @@ from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 from stargrove.archive.import_record import ImportRecord
-from stargrove.archive.removal import remove_episodes, remove_sessions
-from stargrove.archive.removed_memories import remove_memories
-from stargrove.archive.removed_subjects import remove_subject
+from stargrove.archive.removing.memories import remove_memories
+from stargrove.archive.removing.removal import remove_episodes, remove_sessions
+from stargrove.archive.removing.subjects import remove_subject
 from stargrove.children import Caller
 from stargrove.forest.records import load_session, require_quiet
 from stargrove.forest.spaces import Space

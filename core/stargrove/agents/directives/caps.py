@@ -20,19 +20,29 @@ _WORDS = {word: float(n) for n, word in enumerate(_ONES.split())} | {
     "a dozen": 12,
     "half a": 0.5,
     "half an": 0.5,
+    "a quarter of an": 0.25,
+    "a hundred": 100,
     "半": 0.5,
 }
 _HAN = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "秒": 1, "分": 60, "小": 3600, "钟": 3600}
+_SECONDS["刻"] = 900
+_HAN_TENS = {"十": 10, "百": 100, "千": 1000}
 
+_TENS = "(?:twenty|thirty|forty|fifty|sixty|ninety)"
 _NUMBER = (
-    r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+|\d{1,9}(?:\.\d+)?|\.\d+)"
-    rf"|{START}(?:(?:twenty|thirty|forty|fifty)[- ]five|{'|'.join(sorted(_WORDS, key=len)[::-1])})"
-    r"(?![a-z])|[零一二两三四五六七八九十百]{1,5}"
+    # Never a piece of a number that these cannot read, such as 2,50 or 1k or 1-2 or 两万五.
+    r"(?<![\d.])(?<!\d[,~/-])(?>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,9}(?:\.\d+)?|\.\d+)"
+    r"(?![\dk千万]|[,~/-]\d)"
+    rf"|{START}(?:{_TENS}[- ](?:{'|'.join(_ONES.split()[1:10])})"
+    rf"|{'|'.join(sorted(_WORDS, key=len)[::-1])})(?![a-z])"
+    r"|(?<![零一二两三四五六七八九十百千万点到至\d])(?![一二两三四五六七八九]{2})"
+    r"[零一二两三四五六七八九十百千]{1,7}+(?![万点])"
 )
 _AT_MOST = (
     r"at most|up to|no more than|not more than|max(?:imum)?(?: of)?|under|within|less than|below"
-    r"|(?:limit(?:ed)?|cap(?:ped)?)(?: it| at| to| of)*|(?:stop|give up|quit|time ?out) after"
+    r"|(?:limit(?:ed)?|cap(?:ped)?)(?: it| the (?:agent|run|cost|time)| yourself| at| to| of){0,3}"
+    r"|(?:stop|give up|quit|time ?out) after"
     r"|(?:don['’]t|do not|never|not to) (?:(?:use|take|run) (?:more|longer) than|exceed|go over)"
     r"|最多|至多|顶多|(?:不要?|不能|不得|别)超过|上限|限制?[在为]?|控制在|只"
 )
@@ -72,8 +82,8 @@ def read_number(words: str) -> float:
     words = words.lower()
     if words in _WORDS:
         return _WORDS[words]
-    if words.endswith("five"):
-        return _WORDS[words[:-5]] + 5
+    if words[0].isalpha() and words.isascii():
+        return sum(_WORDS[word] for word in re.split("[- ]", words))
     if words.isascii():
         return float(words.replace(",", ""))
     total = digit = 0
@@ -81,8 +91,9 @@ def read_number(words: str) -> float:
         if character in _HAN:
             digit = _HAN[character]
         else:
-            total, digit = total + (digit or 1) * (10 if character == "十" else 100), 0
-    return total + digit
+            total, digit = total + (digit or 1) * _HAN_TENS[character], 0
+    # 一百五 is 150, and 一百零五 is 105.
+    return total + digit * _HAN_TENS.get(words[-2:-1], 10) // 10
 
 
 def _amount(cue: str, amount: str) -> str:
@@ -125,7 +136,7 @@ def _time(directive: Directive) -> None:
     amount = (
         rf"(?P<number>{_NUMBER})[ -]?个?(?P<half>半)?"
         rf"(?P<unit>(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|days?)(?![a-z])"
-        r"|秒钟?|分钟|小时|钟头)(?P<and_half> and a half)?"
+        r"|秒钟?|分钟|刻钟|小时|钟头)(?P<and_half> and a half)?"
         r"(?:(?: and)? ?(?P<minutes>\d\d?) ?(?:m|mins?|minutes|分钟?)(?![a-z]))?"
     )
     for match in directive.search(_amount(_TIME, amount)):

@@ -15,11 +15,11 @@ CODE, TAKEN = "\ue000", "\ue001"
 # Chinese leaves no space around a Latin word, so `\b` will not do.
 START, END = r"(?<![a-z0-9_])", r"(?![a-z0-9_])"
 
-_BREAK = re.compile(r"(?:[,;!?、。()\n]|[.:](?=\s|$)|:(?=[^ -~])|\s[-–—]+\s|—+)+")
+_BREAK = re.compile(r"(?:[;!?、。()\n]|,(?!(?<=\d,)\d)|[.:](?=\s|$)|:(?=[^ -~])|\s[-–—]+\s|—+)+")
 _FILLER = re.compile(
     rf"(?:[\s:&*+\-{TAKEN}]|{START}(?:and|also|but|then|please|thanks|it|its|it's|this|that|the|an?"
     r"|of|is|be|as|at|in|on|for|to|with|use|using|set|keep|run|you|should|can|may|have|has|only"
-    rf"|just|total|overall|altogether|all|tops|agent|task|job|work|do|ok|okay|offline){END}"
+    rf"|just|total|overall|or|altogether|all|tops|agent|task|job|work|do|ok|okay|offline){END}"
     r"|请|帮我|麻烦|并且|而且|然后|另外|还有|以及|一共|总共|总计|即可|就行|就好|可以|完成|搞定|做完|改完|之?后"
     r"|任务|智能体|[并且和再就吧的了是为总用在来它给做])*+",
     re.IGNORECASE,
@@ -33,7 +33,7 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _LOOSE_ENDS = re.compile(
-    r"\A(?:[\s,;:，；：、。]|\.\s|(?:and|to|then)\s)+|(?:\s+(?:and|then)|[\s,;:，；：、。(（]|(?<!\.)\.)\Z",
+    r"\A(?:[\s,;:，；：、。]|\.\s|(?:and|to|then)\s)+|(?:\s(?:and|then)|[\s,;:，；：、。(（]|(?<!\.)\.)\Z",
     re.IGNORECASE,
 )
 
@@ -61,7 +61,7 @@ class Directive:
     def __init__(self, typed: str) -> None:
         self.typed = typed
         plain = "".join(map(_narrow, typed))
-        self.text = re.sub(r"(`+)([^`]+)\1", lambda m: m[1] + CODE * len(m[2]) + m[1], plain)
+        self.text = re.sub(r"(`{1,3}+)([^`]++)\1", lambda m: m[1] + CODE * len(m[2]) + m[1], plain)
         self._phrases: list[Phrase] = []
 
     def search(self, pattern: str) -> Iterator[re.Match[str]]:
@@ -87,9 +87,9 @@ class Directive:
             self._phrases.append(Phrase(start, end, values, counts, stays))
             self.text = self.text[:start] + TAKEN * (end - start) + self.text[end:]
 
-    def settle(self) -> tuple[str, dict[str, Any]]:
-        """The goal in the user's own words, and the values. Of two for a field, the later wins."""
-        values: dict[str, Any] = {}
+    def settle(self) -> tuple[str, dict[str, list[Any]]]:
+        """The goal in the user's own words, and all that was said for each field, in order."""
+        values: dict[str, list[Any]] = {}
         cuts: list[tuple[int, int]] = []
         phrases = sorted(self._phrases, key=lambda phrase: phrase.start)
         for start, end, after in self._clauses():
@@ -100,7 +100,8 @@ class Directive:
             else:
                 own = self._among_the_goal(own, start, end, cuts)
             for phrase in own:
-                values |= phrase.values
+                for name, value in phrase.values.items():
+                    values.setdefault(name, []).append(value)
         return _tidied(_without(self.typed, cuts)), values
 
     def _clauses(self) -> Iterator[tuple[int, int, int]]:
@@ -144,5 +145,5 @@ def _without(text: str, cuts: Iterable[tuple[int, int]]) -> str:
 def _tidied(goal: str) -> str:
     before = None
     while goal != before:
-        before, goal = goal, _LOOSE_ENDS.sub("", _OPENING.sub("", goal))
+        before, goal = goal, _LOOSE_ENDS.sub("", _OPENING.sub("", goal)).strip()
     return goal

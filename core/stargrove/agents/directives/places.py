@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from stargrove.agents.directives.clauses import CODE, START, Counts, Directive
 
-LONGEST_PATH = 400
+# Each that is tried asks the disk about many folders.
+LONGEST_PATH, MOST_PATHS = 400, 20
 
 _CUE = (
     rf"(?P<cue>{START}(?:(?:in|inside|at|on|for|under|within) )?(?:the |my |our )?"
@@ -53,7 +55,8 @@ def find_repository(directive: Directive, known: Mapping[str, Path]) -> Path | N
 
 
 def _by_path(directive: Directive) -> Path | None:
-    for match in re.finditer(_CUE + _PATH_START, directive.typed.replace("：", ":"), re.IGNORECASE):
+    starts = re.finditer(_CUE + _PATH_START, directive.typed.replace("：", ":"), re.IGNORECASE)
+    for match in islice(starts, MOST_PATHS):
         if directive.text[match.end()] == CODE and match["quote"] != "`":
             continue  # an argument of a command
         rest = directive.typed[match.end() : match.end() + LONGEST_PATH].partition("\n")[0]

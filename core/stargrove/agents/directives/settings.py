@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from stargrove.agents.directives.clauses import CODE, END, START, Counts, Directive
 
@@ -21,7 +22,7 @@ _KNOWN_MODEL = (
     r"|(?:gpt|claude|gemini|grok|deepseek|glm|kimi)-|qwen\d|o\d\b)[\w.:/-]*(?<=[a-z0-9])"
     r"|opus|sonnet|haiku"
 )
-_USING = rf"(?:{START}(?:use|using|with|via|on|through) |(?:使用|用|通过|走) ?)"
+_USING = rf"(?:{START}(?:use|using|with|w/|via|on|through) |(?:使用|用|通过|走) ?)"
 # "Replace it with Claude" and "make it work with Codex" are about the code.
 _ABOUT_THE_CODE = r"(?:replac|swap|compatib|integrat|\bwork|\btalk|switch|\bmake\b)[^,;.\n]*$"
 
@@ -49,13 +50,16 @@ _PASSES = (
 _PATH = rf"`{CODE}+`|(?a:[\w./\\*-]*[\w/\\*])"
 _FOLDER = r"(?: (?:folders?|director(?:y|ies)|dirs?|files?)| ?(?:目录|文件夹|文件))?"
 _AND = r"(?:,? (?:and|or) |, ?| ?[、和与及] ?)"
+_INSIDE = re.compile("(?: ?[下里内中]面?)?(?:的(?:文件|代码))?")
 
 
 def find_check(directive: Directive) -> None:
-    label = (r"(?:(?:completion )?check|test|verify|done when|检查|验证|验收|测试|完成)"
-r"(?: command|命令|标准|条件)?")
+    label = (
+        r"(?:(?:completion )?check|tests?|verify|success|done when|检查|验证|验收|测试|完成)"
+        r"(?: command|命令|标准|条件)?"
+    )
     rules = (
-        (rf"{START}(?:the )?{label} ?(?::|=|is |[是为用]) ?{_COMMAND}(?:{_PASSES})?", False),
+        (rf"{START}(?:the )?{label} ?(?::|=|is |means |[是为用]) ?{_COMMAND}(?:{_PASSES})?", False),
         (
             rf"(?:{START}(?:(?:keep going |iterate )?until|till|(?:you['’]re |it['’]s )?"
             rf"(?:done|finished|stop) (?:when|once)) |直到 ?){_COMMAND}{_PASSES}",
@@ -79,10 +83,12 @@ r"(?: command|命令|标准|条件)?")
         for match in directive.search(pattern):
             command = directive.words(match, "command")
             # `test_login` is a test's name, and no command.
-            if " " in command or re.match(_RUNNER, command) or "/" in command:
+            if " " in command or "/" in command or re.match(rf"{_RUNNER}|make$|just$", command):
                 directive.take(match.span(), Counts.ANYWHERE, stays, check=command)
-    unchecked = (r"\b(?:no|without a|skip the) check(?: needed| command)?\b"
-r"|(?:不用|不需要|无需|没有)(?:检查|验证)")
+    unchecked = (
+        r"\b(?:no|without a|skip the) check(?: needed| command)?\b"
+        r"|(?:不用|不需要|无需|没有)(?:检查|验证)"
+    )
     for match in directive.search(unchecked):
         directive.take(match.span(), Counts.ALONE, check=None)
 
@@ -90,7 +96,8 @@ r"|(?:不用|不需要|无需|没有)(?:检查|验证)")
 def find_scope(directive: Directive, repo: Path | None) -> None:
     verb = r"(?:touch|change|edit|modify|work)(?:ing)?"
     cue = (
-        rf"{START}(?:only {verb}|{verb} only|(?:stay|keep (?:it|changes|edits))(?: to)?"
+        rf"{START}(?:only {verb}|(?:only|just)(?= (?:inside|in|within|under) )|{verb} only"
+        r"|(?:stay|keep (?:it|changes|edits))(?: to)?"
         r"|scoped? ?(?:[:=]|is|to)|(?:limit|restrict|confine)(?:ed)?(?: it| changes| edits)? to"
         rf"|(?:don['’]t|do not) {verb} (?:anything |files )?outside(?: of)?)"
         r"(?: files)?(?: (?:inside|in|within|under)\b)?(?: the\b)? ?"
@@ -108,10 +115,12 @@ def find_scope(directive: Directive, repo: Path | None) -> None:
                 break
             paths, end = [*paths, path], each.end()
         if paths:
-            end += len(
-                re.match("(?: ?[下里内中]面?)?(?:的(?:文件|代码))?", directive.text[end:])[0]
-            )  # type: ignore[index]
-            directive.take((match.start(), end), Counts.ANYWHERE, scope=tuple(paths))
+            if inside := _INSIDE.match(directive.text, end):
+                end = inside.end()
+            # "It crashes only in src/a.py" is no scope.
+            is_bare = re.match(r"(?:only|just) (?:in|within|under)", match[0], re.IGNORECASE)
+            counts = Counts.ALONE if is_bare else Counts.ANYWHERE
+            directive.take((match.start(), end), counts, scope=tuple(paths))
 
 
 def find_name(directive: Directive) -> None:
@@ -150,11 +159,11 @@ def find_backend(directive: Directive) -> None:
             _take_if_for_the_agent(directive, match, backend=name)
 
 
-def _take_if_for_the_agent(directive: Directive, match: re.Match[str], **values: object) -> None:
+def _take_if_for_the_agent(directive: Directive, match: re.Match[str], **values: Any) -> None:
     is_bare = not re.match(rf"{_USING}|have|let|ask|get|tell|hand|give|[让叫交请]", match[0], re.I)
     before = directive.text[max(match.start() - 200, 0) : match.start()]
     is_doubtful = is_bare or re.search(_ABOUT_THE_CODE, before, re.IGNORECASE)
-    directive.take(match.span(), Counts.ALONE if is_doubtful else Counts.AT_AN_END, **values)  # type: ignore[arg-type]
+    directive.take(match.span(), Counts.ALONE if is_doubtful else Counts.AT_AN_END, **values)
 
 
 def _holds(repo: Path | None, name: str) -> bool:

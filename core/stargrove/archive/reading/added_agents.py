@@ -1,9 +1,11 @@
 """Restoring agent nodes, as records: with no repository and no worktree, and never live."""
 
+from stargrove.agents.briefed import note_told
 from stargrove.agents.records import LIVE_STATES
 from stargrove.archive.export_format import Record
 from stargrove.archive.reading.batches import Batch, stored
 from stargrove.archive.reading.staging import Stage
+from stargrove.forest.episodes import record_sources
 from stargrove.store import changes
 from stargrove.store.database import Transaction
 from stargrove.store.restored_nodes import STOPPED
@@ -59,6 +61,11 @@ def _add_node(transaction: Transaction, node: Record) -> bool:
             f"INSERT OR IGNORE INTO {target}",
             [each | {"node": node["session"]} for each in node[name]],
         )
+    for letter in node["mail"]:
+        is_its_own = "SELECT 1 FROM agent_mail WHERE message_id = ? AND node_id = ?"
+        if transaction.value(is_its_own, (letter["message"], node["session"])):
+            record_sources(transaction, "letter", letter["message"], letter["sources"])
+    note_told(transaction, node["session"], node["told"])
     changes.record(transaction, "agent", node["session"])
     return True
 
@@ -68,7 +75,8 @@ def _add_step(transaction: Transaction, step: Record) -> None:
     step_id = transaction.value(
         """INSERT INTO agent_steps (node_id, run, iteration, name, ending, allowance, cost,
                cost_basis, started_at, ended_at)
-           VALUES (:session, :run, :iteration, :name, iif(:ended_at IS NULL, 'interrupted', :ending),
+           VALUES (:session, :run, :iteration, :name,
+               iif(:ended_at IS NULL, 'interrupted', :ending),
                :allowance, :cost, :cost_basis, :started_at, coalesce(:ended_at, :started_at))
            RETURNING id""",
         step,

@@ -3,9 +3,9 @@
 import json
 from functools import partial
 
-from stargrove.archive.erased_imports import BESIDE, CONVERSATION, forget_erased
+from stargrove.archive.erasing.imports import BESIDE, CONVERSATION, forget_erased
 from stargrove.archive.export_format import Record
-from stargrove.archive.moved_files import HUSK
+from stargrove.archive.moving.files import HUSK
 from stargrove.archive.reading.batches import Batch, stored
 from stargrove.archive.reading.export_files import Export
 from stargrove.forest.episodes import record_sources

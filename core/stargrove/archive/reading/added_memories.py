@@ -4,7 +4,7 @@ import json
 
 from stargrove.archive.export_format import Record
 from stargrove.archive.import_record import ImportRecord
-from stargrove.archive.memory_copies import FORMERLY
+from stargrove.archive.moving.memory_copies import FORMERLY
 from stargrove.archive.reading.added_episodes import add_labels
 from stargrove.archive.reading.batches import Batch
 from stargrove.forest.episodes import record_sources

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from stargrove.archive.export_format import Record
 from stargrove.archive.import_record import ImportRecord
-from stargrove.archive.trees import GIVE_WAY_SECONDS
+from stargrove.archive.moving.trees import GIVE_WAY_SECONDS
 from stargrove.forest.spaces import Space
 from stargrove.forest.subjects import find_subject
 from stargrove.memory.passages import Cut, NewPassage, Shelf, cut, index_new_episodes, shelve

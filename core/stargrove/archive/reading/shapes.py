@@ -397,6 +397,7 @@ class Letter(_Shape):
     message: Id
     sender: Actor
     is_read: bool
+    sources: list[Id]
 
 
 class Agent(_Shape):
@@ -422,6 +423,7 @@ class Agent(_Shape):
     iterations: list[Iteration]
     events: list[AgentEvent]
     mail: list[Letter]
+    told: list[Id]
 
 
 class Output(_Shape):

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stargrove.agents.briefed import OUTPUT, PREFIX
 from stargrove.archive.export_format import Record
-from stargrove.archive.memory_copies import FORMERLY
+from stargrove.archive.moving.memory_copies import FORMERLY
 from stargrove.archive.writing.scope import Scope
 from stargrove.memory.passages import NUMBER_BITS, SHELF_BITS, Shelf
 from stargrove.policy.lineage import Lineage
@@ -230,7 +231,7 @@ _QUERIES = {
     ),
     # Without the paths, which mean nothing elsewhere and tell whose computer this is.
     "agents": _Query(
-        """SELECT n.id AS session, parent_id AS parent, origin_id AS origin, goal_id AS goal, name,
+        f"""SELECT n.id AS session, parent_id AS parent, origin_id AS origin, goal_id AS goal, name,
                branch, base, settings, caps, cap, spent, state, reason, outcome, run, iteration,
                seconds, created_at,
                (SELECT json_group_array(json_object('number', number, 'ending', ending,
@@ -243,10 +244,12 @@ _QUERIES = {
                (SELECT json_group_array(json_object('name', e.name, 'actor', actor, 'at', at)
                     ORDER BY seq) FROM agent_events e WHERE node_id = n.id) AS events,
                (SELECT json_group_array(json_object('message', message_id, 'sender', sender,
-                    'is_read', json(iif(is_read, 'true', 'false'))))
-                FROM agent_mail WHERE node_id = n.id) AS mail
+                    'is_read', json(iif(is_read, 'true', 'false')),
+                    'sources', json({_sources("letter", "message_id")})))
+                FROM agent_mail WHERE node_id = n.id) AS mail,
+               {_sources(OUTPUT, f"'{PREFIX}' || n.id")} AS told
            FROM chosen_sessions c CROSS JOIN agent_nodes n ON n.id = c.id ORDER BY n.rowid""",
-        nested="settings caps runs iterations events mail",
+        nested="settings caps runs iterations events mail told",
     ),
     "steps": _Query(
         """SELECT node_id AS session, run, iteration, name, ending, allowance, cost, cost_basis,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from stargrove.archive.memory_copies import FORMERLY
+from stargrove.archive.moving.memory_copies import FORMERLY
 from stargrove.errors import UserError
 from stargrove.forest.records import load_session
 from stargrove.forest.subjects import require_subject

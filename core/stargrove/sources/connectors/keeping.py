@@ -4,9 +4,9 @@ import json
 import time
 from dataclasses import dataclass, field, replace
 
-from stargrove.archive.erased_imports import was_erased
+from stargrove.archive.erasing.imports import was_erased
 from stargrove.archive.import_record import ImportRecord, import_of
-from stargrove.archive.removal import remove_episodes
+from stargrove.archive.removing.removal import remove_episodes
 from stargrove.forest.episodes import MAX_TEXT_LENGTH, new_id
 from stargrove.memory.passages import index_new_episodes
 from stargrove.sources.connectors.service import Item, Json

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from stargrove.archive.erased_imports import DOCUMENT
+from stargrove.archive.erasing.imports import DOCUMENT
 from stargrove.errors import UserError
 from stargrove.forest.episodes import MAX_TEXT_LENGTH
 from stargrove.memory.file_text import (

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from stargrove.archive.erased_imports import document_was_erased
+from stargrove.archive.erasing.imports import document_was_erased
 from stargrove.forest.episodes import new_id
 from stargrove.memory.passages import Cut, cut
 from stargrove.sources.documents.finding import File, storable

@@ -12,7 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from stargrove.archive.removal import remove_episodes
+from stargrove.archive.removing.removal import remove_episodes
 from stargrove.children import Caller
 from stargrove.errors import UserError
 from stargrove.forest.spaces import Space

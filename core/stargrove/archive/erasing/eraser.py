@@ -5,6 +5,7 @@ The fresh backup is made under the marker, so that restoring it sets off no seco
 """
 
 import json
+import os
 import threading
 import time
 from collections import Counter
@@ -13,11 +14,13 @@ from contextlib import ExitStack, suppress
 
 from filelock import FileLock, Timeout
 
-from stargrove.archive import erased_worktrees, removed_agents, scrubbing
-from stargrove.archive.erasure_batches import Batches
-from stargrove.archive.erasure_report import Erased, ErasureReport
-from stargrove.archive.erasure_targets import Target
-from stargrove.archive.forgetting import Forgetting
+from stargrove.agents.launching import LOG_NAME
+from stargrove.archive.erasing import scrubbing, worktrees
+from stargrove.archive.erasing.batches import Batches
+from stargrove.archive.erasing.forgetting import Forgetting
+from stargrove.archive.erasing.report import Erased, ErasureReport
+from stargrove.archive.erasing.targets import Target
+from stargrove.archive.removing import agents
 from stargrove.errors import Cancelled, StorageError
 from stargrove.forest.spaces import Space
 from stargrove.progress import OnProgress, Progress, ignore
@@ -83,21 +86,22 @@ class Eraser:
 
     def _begin(self, space: Space, target: Target) -> tuple[int, Counter[str]]:
         """Once this returns, it is final."""
-        removed_agents.pause(space, target.agents, Holder(self._folders.locks).is_alive)
+        agents.pause(space, target.agents, Holder(self._folders.locks).is_alive)
         with ExitStack() as on_failure:
             with space.write() as transaction:
-                agents = target.agents(transaction)
-                removed_agents.require_paused(transaction, agents)
+                touched = target.agents(transaction)
+                agents.require_paused(transaction, touched)
                 seq = transaction.value(
                     "INSERT INTO erasures (space) VALUES (?) RETURNING seq", (space.id,)
                 )
-                counts = target.begin(transaction, seq) + Counter(agents=len(agents.going))
+                counts = target.begin(transaction, seq) + Counter(agents=len(touched.going))
+                agents.clear(transaction, touched)
                 tally = _tally(transaction, seq, counts)
                 changes.record(transaction, "everything")
                 jobs.enqueue(transaction, ERASE_JOB, delay=LOOK_AGAIN_SECONDS)
-                erased_worktrees.set_aside(agents.nodes, on_failure)
+                worktrees.set_aside(touched.nodes, on_failure)
             on_failure.pop_all()
-        erased_worktrees.unlink_from_repositories(agents.nodes)
+        worktrees.unlink_from_repositories(touched.nodes)
         return seq, tally
 
     def _finish(
@@ -118,7 +122,8 @@ class Eraser:
                 Space(self._database, space), seq, batches, tallies, on_progress, stop
             )
         on_progress(Progress("scrubbing"))
-        erased_worktrees.sweep(self._folders)
+        worktrees.sweep(self._folders)
+        self._empty_runner_log()
         vault = Vault(self._data)
         with vault.locked(stop):
             if pending:
@@ -175,6 +180,11 @@ class Eraser:
             connectors = transaction.column(own, (subject_key,))
         for connector_id in connectors:
             self._delete_key(f"connector:{connector_id}")
+
+    def _empty_runner_log(self) -> None:
+        """A library's warning or a crash may have quoted anything. The runner may have it open."""
+        with writing_to(self._data), suppress(FileNotFoundError):
+            os.truncate(self._data / LOG_NAME, 0)
 
     def _empty_caches(self) -> None:
         with writing_to(self._data):

@@ -2,9 +2,9 @@
 
 import json
 
-from stargrove.archive.dependants import DERIVED, Dependants
 from stargrove.archive.id_sets import IDS, NAMED_IDS, listed, named
-from stargrove.archive.removed_nodes import forget_undo
+from stargrove.archive.removing.dependants import DERIVED, Dependants
+from stargrove.archive.removing.empty_nodes import forget_undo
 from stargrove.dialogue.summaries import (
     BY_SENTENCES,
     OPENING_BYTES,

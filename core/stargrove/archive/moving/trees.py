@@ -5,11 +5,11 @@ import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
 
-from stargrove.archive.moved_episodes import episodes_of, move_episodes
-from stargrove.archive.moved_files import move_files
-from stargrove.archive.moved_links import part_and_rejoin
-from stargrove.archive.moved_memories import move_memories
-from stargrove.archive.moved_passages import (
+from stargrove.archive.moving.episodes import episodes_of, move_episodes
+from stargrove.archive.moving.files import move_files
+from stargrove.archive.moving.links import part_and_rejoin
+from stargrove.archive.moving.memories import move_memories
+from stargrove.archive.moving.passages import (
     merge_terms,
     move_passages,
     wipe_terms_at_once,

@@ -5,13 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from stargrove.archive.dependants import count_episodes, dependants_of
-from stargrove.archive.erased_imports import remember_conversation, remember_episodes
-from stargrove.archive.erasure_report import Erased, ErasurePreview
+from stargrove.archive.erasing.imports import remember_conversation, remember_episodes
+from stargrove.archive.erasing.report import Erased, ErasurePreview
 from stargrove.archive.id_sets import IDS, listed
-from stargrove.archive.removal import hide_sessions, remove_episodes
-from stargrove.archive.removed_agents import Touched, remove_nodes, touched_by, with_nodes_below
-from stargrove.archive.removed_subjects import hide_subject
+from stargrove.archive.removing.agents import (
+    Touched,
+    reached_by,
+    reached_by_subject,
+    with_nodes_below,
+)
+from stargrove.archive.removing.dependants import count_episodes, dependants_of
+from stargrove.archive.removing.removal import hide_sessions, remove_episodes
+from stargrove.archive.removing.subjects import hide_subject
 from stargrove.errors import NotFound, SessionBusy
 from stargrove.forest.records import load_session
 from stargrove.forest.subjects import require_subject
@@ -48,14 +53,11 @@ class SubjectTarget:
         return ErasurePreview(Erased(**counts, **dict[str, int](rows)), 0)
 
     def agents(self, transaction: Transaction) -> Touched:
-        own = "SELECT id FROM agent_nodes CROSS JOIN sessions USING (id) WHERE subject_key = ?"
-        key = require_subject(transaction, self.name)
-        return touched_by(transaction, transaction.column(own, (key,)))
+        return reached_by_subject(transaction, require_subject(transaction, self.name))
 
     def begin(self, transaction: Transaction, erasure_seq: int) -> Counter[str]:
         key = require_subject(transaction, self.name)
         _require_no_turn(transaction, "subject_key = ?", (key,))
-        remove_nodes(transaction, self.agents(transaction).going)
         hide_subject(transaction, key)
         transaction.run(
             """UPDATE erasures SET subject_key = :key WHERE seq = :seq;
@@ -78,7 +80,7 @@ class SessionsTarget:
         return ErasurePreview(Erased(sessions=len(ids), **counts), forks)
 
     def agents(self, transaction: Transaction) -> Touched:
-        return touched_by(transaction, self._going(transaction))
+        return reached_by(transaction, self._going(transaction))
 
     def begin(self, transaction: Transaction, erasure_seq: int) -> Counter[str]:
         ids = self._going(transaction)
@@ -108,7 +110,7 @@ class EpisodesTarget:
 
     def agents(self, transaction: Transaction) -> Touched:
         self._require_known(transaction)
-        return touched_by(transaction, (), self.ids)
+        return reached_by(transaction, (), self.ids)
 
     def begin(self, transaction: Transaction, erasure_seq: int) -> Counter[str]:
         self._require_known(transaction)

@@ -7,7 +7,7 @@ has already leaves a husk: old receipts quote that, and no search finds it.
 import json
 from collections.abc import Collection
 
-from stargrove.archive.moved_passages import (
+from stargrove.archive.moving.passages import (
     copy_vectors,
     move_passages,
     restore_keys,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stargrove.archive.eraser import Eraser
-from stargrove.archive.erasure_report import Erased, ErasurePreview, ErasureReport
-from stargrove.archive.erasure_targets import EpisodesTarget, SessionsTarget, SubjectTarget, Target
+from stargrove.archive.erasing.eraser import Eraser
+from stargrove.archive.erasing.report import Erased, ErasurePreview, ErasureReport
+from stargrove.archive.erasing.targets import EpisodesTarget, SessionsTarget, SubjectTarget, Target
 from stargrove.forest.spaces import Space
 from stargrove.progress import OnProgress, ignore
 

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 
 from stargrove.archive.id_sets import IDS, listed
-from stargrove.archive.removed_memories import remove_memories
+from stargrove.archive.removing.memories import remove_memories
 from stargrove.forest.episodes import new_id
 from stargrove.memory.passages import Shelf, key_range
 from stargrove.store import changes

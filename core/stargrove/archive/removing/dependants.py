@@ -5,12 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from stargrove.archive.id_sets import IDS, listed
-from stargrove.archive.moved_files import HUSK
-from stargrove.archive.removed_memories import unsupported_memories
+from stargrove.archive.moving.files import HUSK
+from stargrove.archive.removing.memories import unsupported_memories
 from stargrove.forest.growth import opening_words
 from stargrove.store.database import Transaction
 
-# The table that holds each kind of `derived_from`. An insight is an episode.
+# The table that holds each kind of `derived_from`. An insight and a letter are episodes.
 DERIVED = {"title": "titles", "digest": "digests", "summary": "summaries", "split": "splits"}
 
 
@@ -130,7 +130,7 @@ def _husks_of_files(transaction: Transaction, episode_ids: set[str]) -> set[str]
 
 def _follow_sources(transaction: Transaction, found: Dependants) -> None:
     """A digest lists messages, an insight that digest, and so on."""
-    known = found.derived | {"insight": found.episodes}
+    known = found.derived | {"insight": found.episodes, "letter": found.episodes}
     fresh = found.all_ids()
     while fresh:
         rows = transaction.all(

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields, replace
 
-from stargrove.archive.moved_passages import copy_vectors, restore_keys, unshelve_husk
+from stargrove.archive.moving.passages import copy_vectors, restore_keys, unshelve_husk
 from stargrove.forest.episodes import new_id, record_sources
 from stargrove.memory.passages import NewPassage, Shelf, shelve
 from stargrove.policy.label_rows import copy_labels

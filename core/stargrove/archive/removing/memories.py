@@ -8,8 +8,8 @@ are untouched then stand alone again.
 from collections.abc import Collection
 
 from stargrove.archive.id_sets import IDS, NAMED_IDS, listed, named
-from stargrove.archive.memory_copies import FORMERLY, Row, select_rows
-from stargrove.archive.moved_passages import remove_passages
+from stargrove.archive.moving.memory_copies import FORMERLY, Row, select_rows
+from stargrove.archive.moving.passages import remove_passages
 from stargrove.memory.passages import COMPILE_JOB
 from stargrove.store import changes, jobs
 from stargrove.store.database import Transaction

@@ -14,12 +14,16 @@ from stargrove.errors import StorageError, UserError
 from stargrove.store.folders import Folders
 from stargrove.store.restored_nodes import UNCLAIMED
 
-ASIDE = ".erased"
+# Beside a worktree: itself, while it is being erased, and the files of a step that crashed.
+ASIDE, STEP = ".erased", ".step"
 
 
 def set_aside(nodes: Iterable[Node], on_failure: ExitStack) -> None:
     for node in nodes:
-        if not node.is_record and node.worktree.exists():
+        if node.is_record:
+            continue
+        links.delete(node.worktree.with_suffix(STEP))
+        if node.worktree.exists():
             aside = node.worktree.with_suffix(ASIDE)
             links.delete(aside)
             try:
@@ -48,4 +52,5 @@ def sweep(folders: Folders) -> None:
     for mark in folders.worktrees.glob(f"?*{UNCLAIMED}"):
         if mark.stem.isalnum():
             links.delete(mark.with_suffix(""))
+            links.delete(mark.with_suffix(STEP))
         links.delete(mark)

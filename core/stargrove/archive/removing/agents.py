@@ -1,24 +1,26 @@
 """What erasing does to agent nodes' rows.
 
 Nodes of one tree quote each other in their output, so erasing from one clears the output of all.
-A node goes with its session or its goal, and takes the nodes below it, whose names hold its own.
+So does erasing anything that one of them was told. A node goes with its session or its goal, and
+takes the nodes below it, whose names hold its own.
 """
 
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from stargrove.agents import states, steps
+from stargrove.agents import briefed, states, steps
 from stargrove.agents.node_rows import nodes_by_id, note_event, update_node
 from stargrove.agents.records import Node
 from stargrove.archive.id_sets import IDS, NAMED_IDS, listed, named
+from stargrove.archive.removing.dependants import dependants_of
 from stargrove.errors import SessionBusy
 from stargrove.forest.spaces import Space
 from stargrove.store import changes
 from stargrove.store.database import Transaction
 
 PAUSE_SECONDS, LOOK_SECONDS = 20.0, 0.05
-PAUSED = "It was paused, because something of its tree was erased."
+PAUSED = "It was paused, because something that it had read was erased."
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,28 @@ class Touched:
         return tuple(dict.fromkeys(kept))
 
 
-def touched_by(
+def reached_by(
     transaction: Transaction, session_ids: Collection[str], episode_ids: Collection[str] = ()
+) -> Touched:
+    """By erasing these, and all that is derived from them."""
+    if not transaction.value("SELECT 1 FROM agent_nodes"):
+        return Touched([], frozenset())
+    going = dependants_of(transaction, episode_ids, session_ids)
+    told = briefed.told_of(transaction, going.all_ids())
+    return _touched_by(transaction, session_ids, going.episodes, told)
+
+
+def reached_by_subject(transaction: Transaction, subject_key: int) -> Touched:
+    own = "SELECT id FROM agent_nodes CROSS JOIN sessions USING (id) WHERE subject_key = ?"
+    told = briefed.told_of_subject(transaction, subject_key)
+    return _touched_by(transaction, transaction.column(own, (subject_key,)), (), told)
+
+
+def _touched_by(
+    transaction: Transaction,
+    session_ids: Collection[str],
+    episode_ids: Collection[str],
+    told: Collection[str] = (),
 ) -> Touched:
     owners = transaction.column(
         f"SELECT DISTINCT session_id FROM messages WHERE id IN {IDS}", listed(episode_ids)
@@ -49,7 +71,7 @@ def touched_by(
     goals = transaction.column(
         f"SELECT id FROM agent_nodes WHERE goal_id IN {IDS}", listed(episode_ids)
     )
-    kin = _in_their_trees(transaction, [*session_ids, *owners])
+    kin = _in_their_trees(transaction, [*session_ids, *owners, *goals, *told])
     going = with_nodes_below(transaction, [*session_ids, *goals])
     return Touched(nodes_by_id(transaction, kin), frozenset(going))
 
@@ -72,7 +94,12 @@ def remove_nodes(
     transaction.run(
         f"UPDATE agent_nodes SET origin_id = NULL WHERE origin_id IN {IDS}", listed(session_ids)
     )
-    touched = touched_by(transaction, session_ids, episode_ids)
+    transaction.run(f"DELETE FROM agent_mail WHERE message_id IN {IDS}", listed(episode_ids))
+    clear(transaction, _touched_by(transaction, session_ids, episode_ids))
+
+
+def clear(transaction: Transaction, touched: Touched) -> None:
+    """Delete the nodes that go, and what the steps of the others wrote."""
     if not touched.nodes:
         return
     kin = named(node.id for node in touched.nodes)
@@ -81,7 +108,7 @@ def remove_nodes(
         f"UPDATE messages SET model = NULL WHERE session_id IN {NAMED_IDS} AND model = :branch",
         [kin | {"branch": node.branch} for node in touched.nodes if node.id in touched.going],
     )
-    transaction.run(f"DELETE FROM agent_mail WHERE message_id IN {IDS}", listed(episode_ids))
+    briefed.forget_told(transaction, (node.id for node in touched.nodes))
     transaction.run(f"DELETE FROM agent_nodes WHERE id IN {IDS}", listed(touched.going))
     transaction.run(
         f"""DELETE FROM agent_output WHERE node_id IN {NAMED_IDS};

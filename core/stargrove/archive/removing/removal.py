@@ -8,13 +8,13 @@ keyword index, the log, caches and backups: only `grove.erasure` scrubs those.
 from collections import Counter
 from collections.abc import Collection
 
-from stargrove.archive.dependants import Dependants, dependants_of
 from stargrove.archive.id_sets import IDS, NAMED_IDS, listed, named
-from stargrove.archive.moved_passages import remove_passages
-from stargrove.archive.removed_agents import remove_nodes
-from stargrove.archive.removed_derivations import remove_derivations
-from stargrove.archive.removed_memories import remove_memories
-from stargrove.archive.removed_nodes import drop_nodes, drop_sessions, forget_undo
+from stargrove.archive.moving.passages import remove_passages
+from stargrove.archive.removing.agents import remove_nodes
+from stargrove.archive.removing.dependants import Dependants, dependants_of
+from stargrove.archive.removing.derivations import remove_derivations
+from stargrove.archive.removing.empty_nodes import drop_nodes, drop_sessions, forget_undo
+from stargrove.archive.removing.memories import remove_memories
 from stargrove.store import changes
 from stargrove.store.database import Transaction
 
@@ -108,7 +108,8 @@ def _remove(transaction: Transaction, going: Dependants) -> Counter[str]:
             DELETE FROM bookmarks WHERE message_id IN {NAMED_IDS};
             DELETE FROM tool_calls WHERE message_id IN {NAMED_IDS};
             DELETE FROM attachments WHERE id IN {NAMED_IDS};
-            DELETE FROM derived_from WHERE derived_kind = 'insight' AND derived_id IN {NAMED_IDS};
+            DELETE FROM derived_from
+            WHERE derived_kind IN ('insight', 'letter') AND derived_id IN {NAMED_IDS};
             UPDATE former_keys SET husk_id = NULL WHERE husk_id IN {NAMED_IDS};
             DELETE FROM episodes WHERE id IN {NAMED_IDS} AND id NOT IN (SELECT id FROM messages);
             UPDATE messages SET reasoning = '', receipt_id = NULL WHERE id IN {NAMED_IDS};

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from stargrove.archive.erased_imports import remember_episodes
+from stargrove.archive.erasing.imports import remember_episodes
 from stargrove.archive.id_sets import IDS, listed
-from stargrove.archive.removal import hide_sessions, remove_episodes, remove_sessions
-from stargrove.archive.removed_subjects import (
+from stargrove.archive.removing.removal import hide_sessions, remove_episodes, remove_sessions
+from stargrove.archive.removing.subjects import (
     remove_some_memories,
     remove_some_receipts,
     remove_subject,

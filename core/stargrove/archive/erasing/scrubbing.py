@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
-from stargrove.archive.moved_passages import merge_terms
+from stargrove.archive.moving.passages import merge_terms
 from stargrove.errors import Cancelled, StorageError
 from stargrove.store.database import Database, Transaction
 

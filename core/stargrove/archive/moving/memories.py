@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from stargrove.archive import memory_copies as copies
-from stargrove.archive.memory_copies import FORMERLY, Row, save, select_rows, wording
-from stargrove.archive.moved_passages import move_passages
+from stargrove.archive.moving import memory_copies as copies
+from stargrove.archive.moving.memory_copies import FORMERLY, Row, save, select_rows, wording
+from stargrove.archive.moving.passages import move_passages
 from stargrove.memory.memory_rows import sources_of
 from stargrove.store.database import Transaction
 

@@ -1,0 +1,1 @@
+"""Moving trees to another subject, with all that hangs on them."""

@@ -1,0 +1,1 @@
+"""Deleting rows, inside the transaction of an erasure, a sync or an undone import."""
