@@ -1,13 +1,14 @@
 """Carrying out a step with a coding agent's program."""
 
 import re
-from collections.abc import Mapping
-from contextlib import ExitStack
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from stargrove.agents.backends.catalogue import Entry
-from stargrove.agents.backends.programs.finding import find_command, search_path
+from stargrove.agents.backends.programs.finding import find_command
 from stargrove.agents.backends.programs.gating import StepGate
 from stargrove.agents.backends.programs.launch import ROUTE_VARIABLE, TOKEN_VARIABLE, Launch, Route
 from stargrove.agents.backends.programs.outcome import not_signed_in, result_of
@@ -19,10 +20,13 @@ from stargrove.agents.records import Assignment
 from stargrove.errors import UserError
 from stargrove.models.exchange import Part
 from stargrove.models.remote.directory import Directory, StoredProvider
+from stargrove.store.folders import make_private_folder, writing_to
 
-LOGIN_CHECK_SECONDS = 20
+LOGIN_CHECK_SECONDS = 30
 # A program that trusts no file of the repository does not load these by itself.
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
+ONLY_THESE_COMMANDS = "You may run only these commands, one at a time, with any more arguments:"
+NO_COMMANDS = "You may run no commands; use your tools for files."
 _CANNOT_START = 127
 
 
@@ -34,10 +38,10 @@ class ProgramBackend:
         self._directory, self._prices = directory, prices
 
     def require_ready(self, assignment: Assignment) -> None:
-        route = self._route(assignment)
+        route, model = self._route(assignment), _model(assignment)
         environment = self._environment("", assignment, route)
         command = self._command(environment)
-        check = None if route else self._program.login_check(environment)
+        check = None if route else self._program.login_check(model, environment)
         with TemporaryDirectory(prefix="stargrove-") as elsewhere:
             ended = run_command(
                 [*command, *(check or ["--version"])],
@@ -46,7 +50,7 @@ class ProgramBackend:
                 merge_errors=True,
                 timeout=LOGIN_CHECK_SECONDS,
             )
-        if ended.code and self._program.signed_out.search(ended.output):
+        if check and self._program.lacks_login(model, ended.output):
             raise not_signed_in(self._entry)
         if ended.code == _CANNOT_START or (ended.code and not check):
             raise UserError(
@@ -60,11 +64,10 @@ class ProgramBackend:
         environment = self._environment(request.node_id, assignment, route)
         command = self._command(environment)
         gate = StepGate(request, self._entry.title)
-        prompt = gate.admit([*request.prompt, *_pointers(request)])
+        prompt = gate.admit([*self._pointers(request), *request.prompt])
         if request.stop.is_set():
             return StepResult("stopped", cost=0, resume=request.resume)
         with ExitStack() as step:
-            scratch = TemporaryDirectory(prefix="stargrove-", ignore_cleanup_errors=True)
             address = None
             if request.tools:
                 from stargrove.agents.backends.programs.door import Door  # a second to import
@@ -73,7 +76,7 @@ class ProgramBackend:
                 address, environment[TOKEN_VARIABLE] = door.url, door.token
             launch = Launch(
                 request.worktree.resolve(),
-                Path(step.enter_context(scratch)).resolve(),
+                step.enter_context(_scratch_beside(request.worktree)),
                 environment,
                 prompt,
                 _model(assignment),
@@ -114,6 +117,16 @@ class ProgramBackend:
             transcript, ended, self._entry, self._program.signed_out, request.stop.is_set()
         )
 
+    def _pointers(self, request: StepRequest) -> list[Part]:
+        """What a new conversation cannot find out, or only by paying for a refusal."""
+        told = []
+        if names := [name for name in INSTRUCTION_FILES if (request.worktree / name).is_file()]:
+            told.append(f"The project's own conventions are in {' and '.join(names)}.")
+        if not self._program.runs_any_command:
+            commands = "\n".join(request.assignment.commands)
+            told.append(f"{ONLY_THESE_COMMANDS}\n{commands}" if commands else NO_COMMANDS)
+        return [] if request.resume else [Part("user", words) for words in told]
+
     def _command(self, environment: Mapping[str, str]) -> list[str]:
         if command := find_command(self._entry.name, environment["PATH"]):
             return command
@@ -129,7 +142,7 @@ class ProgramBackend:
         names = [*self._entry.variables, *(() if route else self._entry.keys)]
         if route is None:
             names += self._program.keys(_model(assignment), filtered_environment(node_id, *names))
-        environment = filtered_environment(node_id, *names) | {"PATH": search_path()}
+        environment = filtered_environment(node_id, *names)
         # A proxy cannot reach our tools.
         direct = environment.get("no_proxy") or environment.get("NO_PROXY")
         environment |= dict.fromkeys(
@@ -142,7 +155,8 @@ class ProgramBackend:
             return None
         if not self._entry.openrouter:
             raise UserError(
-                "{program} cannot go through OpenRouter; switch that off, or choose another backend.",
+                "{program} cannot go through OpenRouter; "
+                "switch that off, or choose another backend.",
                 program=self._entry.title,
             )
         if not re.fullmatch(r"[^/\s]+/\S+", _model(assignment)):
@@ -150,20 +164,34 @@ class ProgramBackend:
         service, stored = self._directory.services["openrouter"], self._directory.stored()
         added = (each for each in stored.values() if each.service.id == service.id)
         provider = stored.get(service.id) or next(added, None)
-        key = self._directory.keys.get(provider.id) if provider else None
+        keys = self._directory.keys
+        if provider and keys.is_temporary(provider.id) and not service.environment_key():
+            raise UserError(
+                "There is no keyring here, so the key for {provider} cannot reach the process that "
+                "runs agents; set {variable} and start Stargrove again.",
+                provider=provider.title,
+                variable=ROUTE_VARIABLE,
+            )
+        key = keys.get(provider.id) if provider else None
         provider = provider or StoredProvider(service.id, service, None, ())
         endpoint = self._directory.endpoint(provider, key)
         return Route(endpoint.url or service.url, endpoint.key or "")
+
+
+@contextmanager
+def _scratch_beside(worktree: Path) -> Iterator[Path]:
+    """It can hold the prompt, so it lies where erasing the node finds what a crash has left."""
+    folder = worktree.resolve().with_suffix(".step")
+    shutil.rmtree(folder, ignore_errors=True)
+    with writing_to(folder.parent):
+        make_private_folder(folder)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _model(assignment: Assignment) -> str:
     model = (assignment.model or "").strip()
     is_prefixed = assignment.openrouter and model.count("/") > 1
     return model.removeprefix("openrouter/") if is_prefixed else model
-
-
-def _pointers(request: StepRequest) -> list[Part]:
-    names = [name for name in INSTRUCTION_FILES if (request.worktree / name).is_file()]
-    if request.resume or not names:
-        return []
-    return [Part("user", f"The project's own conventions are in {' and '.join(names)}.")]

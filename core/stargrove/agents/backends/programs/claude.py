@@ -8,7 +8,9 @@ from typing import Any
 
 from stargrove.agents.backends.programs.finding import find_file
 from stargrove.agents.backends.programs.launch import (
+    ROUTE_VARIABLE,
     SERVER_NAME,
+    TOKEN_VARIABLE,
     Invocation,
     Launch,
     Route,
@@ -26,6 +28,11 @@ _LOGIN_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "mod
 _LOGIN_VARIABLE = re.compile(
     r"ANTHROPIC_\w+|AWS_\w+|GOOGLE_\w+|CLOUD_ML_REGION|VERTEX_\w+|API_TIMEOUT_MS"
     r"|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|SKIP_\w+_AUTH|CLIENT_\w+)"
+)
+_SECRETS = (
+    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
+    *("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"),
+    *(ROUTE_VARIABLE, TOKEN_VARIABLE),
 )
 _NETWORK_VARIABLE = re.compile(r"\w+_PROXY|NODE_EXTRA_CA_CERTS", re.IGNORECASE)
 _COUNTS = "input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
@@ -107,7 +114,7 @@ class Claude(Program):
             key for name in clouds if chosen.get(f"CLAUDE_CODE_USE_{name}") for key in clouds[name]
         ]
 
-    def login_check(self, environment: Mapping[str, str]) -> Sequence[str]:
+    def login_check(self, model: str, environment: Mapping[str, str]) -> Sequence[str]:
         return "auth", "status"
 
     def invocation(self, launch: Launch) -> Invocation:
@@ -163,6 +170,7 @@ def _settings(launch: Launch, users: Mapping[str, Any]) -> dict[str, Any]:
             "failIfUnavailable": launch.sandboxed,
             "allowUnsandboxedCommands": False,
             "autoAllowBashIfSandboxed": False,
+            "credentials": {"envVars": [{"name": name, "mode": "deny"} for name in _SECRETS]},
         },
     }
 

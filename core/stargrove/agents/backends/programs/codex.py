@@ -132,6 +132,7 @@ class CodexTranscript(Transcript):
 class Codex(Program):
     transcript = CodexTranscript
     signed_out = re.compile(r"Not logged in|Missing environment variable|log out and sign in")
+    runs_any_command = True
 
     def has_sandbox(self, path: str) -> bool:
         return sys.platform != "win32"
@@ -141,7 +142,7 @@ class Codex(Program):
         names = provider.get("env_key"), *table(provider, "env_http_headers").values()
         return [name.upper() for name in names if isinstance(name, str)]
 
-    def login_check(self, environment: Mapping[str, str]) -> Sequence[str] | None:
+    def login_check(self, model: str, environment: Mapping[str, str]) -> Sequence[str] | None:
         is_openai = _users_settings(environment).get("model_provider", "openai") == "openai"
         return ("login", "status") if is_openai and "CODEX_API_KEY" not in environment else None
 
@@ -157,7 +158,7 @@ class Codex(Program):
             "-",
         ]
         temporary = launch.scratch / "tmp"
-        temporary.mkdir()
+        temporary.mkdir(exist_ok=True)
         return Invocation(arguments, {"TMPDIR": str(temporary)}, launch.prompt)
 
 

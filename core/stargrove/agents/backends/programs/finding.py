@@ -11,18 +11,22 @@ _IN_HOME = """
     .local/bin .claude/local .grok/bin .opencode/bin .bun/bin .npm-global/bin .volta/bin
     .asdf/shims .local/share/mise/shims .local/share/pnpm Library/pnpm .nix-profile/bin
     AppData/Roaming/npm AppData/Local/pnpm AppData/Local/Microsoft/WinGet/Links scoop/shims
+    .cargo/bin go/bin .pyenv/shims .rbenv/shims .deno/bin .dotnet
 """
 _FOR_EACH_VERSION_OF_NODE = (
     ".nvm/versions/node/*/bin",
     ".local/share/fnm/node-versions/*/installation/bin",
     "Library/Application Support/fnm/node-versions/*/installation/bin",
 )
-SYSTEM_FOLDERS = ("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
+SYSTEM_FOLDERS = (
+    *("/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin"),
+    *("/usr/local/go/bin", "/opt/local/bin", "/snap/bin"),
+)
 _SHIM_TARGET = re.compile(r'"%(?:~dp0|dp0%)\\([^"]+)"\s+%\*')
 
 
 def search_path() -> str:
-    """PATH, then where installers put things. A relative folder would be looked for in a worktree."""
+    """PATH, then where installers put things. A relative folder would lie in a worktree."""
     home = Path.home()
     versions = [found for pattern in _FOR_EACH_VERSION_OF_NODE for found in home.glob(pattern)]
     versions.sort(key=lambda path: list(map(int, re.findall(r"\d+", str(path)))), reverse=True)
@@ -47,7 +51,7 @@ def find_command(name: str, path: str) -> list[str] | None:
 
 
 def behind_shim(shim: Path, path: str) -> list[str] | None:
-    """What npm's batch file starts. Through the file, `cmd.exe` would read `&` and `%` as its own."""
+    """What npm's batch file starts. Through it, `cmd.exe` would read `&` and `%` as its own."""
     named = _SHIM_TARGET.search(shim.read_text("utf-8", errors="replace"))
     target = shim.parent.joinpath(*named[1].split("\\")) if named else None
     if target is None or not target.is_file():

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from stargrove.agents.backends.step import StepRequest
+from stargrove.agents.outsider import outsider_for
 from stargrove.models.exchange import Part
-from stargrove.policy.outside import Outsider, Sieve
-from stargrove.policy.rules import REMOTE_MODEL, Caller
+from stargrove.policy.outside import Sieve
+from stargrove.policy.rules import Caller
 from stargrove.policy.screen import Screen
 from stargrove.policy.verdicts import as_admitted
-
-AGENT = "agent"
 
 
 class StepGate:
@@ -17,9 +16,7 @@ class StepGate:
 
     def __init__(self, request: StepRequest, title: str) -> None:
         self._space, self._node_id, self._title = request.space, request.node_id, title
-        assignment = request.assignment
-        model = f"{'openrouter/' * assignment.openrouter}{assignment.model or ''}"
-        self._outsider = Outsider(AGENT, assignment.backend, REMOTE_MODEL, model or None)
+        self._outsider = outsider_for(request.assignment)
 
     def admit(self, parts: Sequence[Part]) -> str:
         """What may leave, with secrets masked. Raises Withheld if the node or its goal may not."""
@@ -31,7 +28,10 @@ class StepGate:
         screening = Sieve(self._space, self._outsider).judge([*vital, *parts])
         for number, part in enumerate(vital):
             if not screening.admits(number):
-                verdict, caller = screening.verdicts[number][0], Caller(AGENT, self._title)
+                verdict, caller = (
+                    screening.verdicts[number][0],
+                    Caller(self._outsider.type, self._title),
+                )
                 raise Screen(self._space.database).refusal(part, verdict, caller)
         admitted = map(as_admitted, parts, screening.verdicts[len(vital) :])
         return "\n\n".join(part.text for part in admitted if part.text)

@@ -3,13 +3,13 @@
 import json
 import re
 import sys
-import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from stargrove.agents.backends.programs.finding import find_file
 from stargrove.agents.backends.programs.launch import (
     SERVER_NAME,
+    TOKEN_VARIABLE,
     Invocation,
     Launch,
     mcp_servers,
@@ -34,11 +34,11 @@ _SWITCHES_OFF = """
 
 
 class GrokTranscript(Transcript):
-    likely_model = "grok-latest"
+    likely_model = "grok-4.6"
 
     def take(self, event: Mapping[str, Any]) -> None:
         if not self.resume and event.get("type") != "error":
-            self.in_session(_session(self.launch))
+            self.in_session(self.launch.session or self.launch.new_session)
         match event:
             case {"type": "text", "data": str(text)}:
                 self.say(text)
@@ -70,7 +70,7 @@ class GrokTranscript(Transcript):
 
 class Grok(Program):
     transcript = GrokTranscript
-    signed_out = re.compile(r"Not signed in|grok login")
+    signed_out = re.compile(r"Not signed in|not authenticated|grok login")
 
     def has_sandbox(self, path: str) -> bool:
         has_tool = sys.platform == "linux" and find_file("bwrap", path) is not None
@@ -81,6 +81,9 @@ class Grok(Program):
         chosen = model or str(table(settings, "models").get("default"))
         name = table(table(settings, "model"), chosen).get("env_key")
         return [name.upper()] if isinstance(name, str) else []
+
+    def login_check(self, model: str, environment: Mapping[str, str]) -> Sequence[str]:
+        return ["models"]
 
     def invocation(self, launch: Launch) -> Invocation:
         rules = ["Edit(./**)", f"MCPTool({SERVER_NAME}__*)"]
@@ -102,20 +105,19 @@ class Grok(Program):
             "--no-plan",
             "--disable-web-search",
             *option("model", launch.model),
-            *option("resume" if launch.session else "session-id", _session(launch)),
+            *option(
+                "resume" if launch.session else "session-id", launch.session or launch.new_session
+            ),
         ]
         environment = {f"GROK_{name}": "0" for name in _SWITCHES_OFF.split()}
         environment |= {"GROK_DISABLE_AUTOUPDATER": "1", "GROK_FOLDER_TRUST": "1"}
         return Invocation(arguments, environment, "")
 
 
-def _session(launch: Launch) -> str:
-    """It names its session only at the end, so we choose the name, from the step's own folder."""
-    return launch.session or str(uuid.uuid5(uuid.NAMESPACE_URL, launch.scratch.as_uri()))
-
-
 def _agent(launch: Launch) -> str:
     """The only way to give it an MCP server without a file in the worktree or the user's home."""
-    servers = [{name: each} for name, each in mcp_servers(launch.door)["mcpServers"].items()]
+    # It fills in no variable here, so this one file holds the step's token.
+    served = mcp_servers(launch.door, launch.environment.get(TOKEN_VARIABLE, ""))
+    servers = [{name: each} for name, each in served["mcpServers"].items()]
     head = {"name": SERVER_NAME, "description": "An agent node", "mcpServers": servers}
     return f"---\n{json.dumps(head)}\n---\n"

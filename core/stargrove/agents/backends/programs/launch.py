@@ -1,13 +1,14 @@
 """What one start of a program is made from, and what it comes to."""
 
 import json
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 SERVER_NAME = "stargrove"
-# Secrets reach a program in its environment, never in an argument or a file.
+# Secrets reach a program in its environment, since any user can read its arguments.
 TOKEN_VARIABLE, ROUTE_VARIABLE = "STARGROVE_STEP_TOKEN", "OPENROUTER_API_KEY"
 
 
@@ -23,7 +24,8 @@ class Route:
 class Launch:
     """`scratch` is an empty private folder, and `door` the address of our tools, if there are any.
 
-    With a `route`, `model` is OpenRouter's name for it.
+    With a `route`, `model` is OpenRouter's name for it. `new_session` is for a program that would
+    name its session only at the end.
     """
 
     worktree: Path
@@ -37,6 +39,7 @@ class Launch:
     resume: Mapping[str, Any]
     door: str | None
     sandboxed: bool
+    new_session: str = field(default_factory=lambda: str(uuid.uuid4()))
 
     @property
     def session(self) -> str:
@@ -71,8 +74,8 @@ def option(name: str, value: object) -> list[str]:
     return [f"--{name}={value}"] if value else []
 
 
-def mcp_servers(door: str | None) -> dict[str, Any]:
+def mcp_servers(door: str | None, token: str = f"${{{TOKEN_VARIABLE}}}") -> dict[str, Any]:
     """In the form of `.mcp.json`, whose readers fill in `${NAME}` from the environment."""
-    headers = {"Authorization": f"Bearer ${{{TOKEN_VARIABLE}}}"}
+    headers = {"Authorization": f"Bearer {token}"}
     servers = {SERVER_NAME: {"type": "http", "url": door, "headers": headers}} if door else {}
     return {"mcpServers": servers}

@@ -63,7 +63,8 @@ class Meter:
                 self.add(charge)
 
     def name_model(self, model: str) -> None:
-        for key, line in list(self._lines.items()):
+        """A name with no price does not replace one that has."""
+        for key, line in list(self._lines.items()) if self._prices.find(model) else ():
             self._put(key, self._line(replace(line.charge, model=model)))
 
     def cut_off(self) -> None:
@@ -87,4 +88,6 @@ class Meter:
 
 def _amount(stated: object) -> float:
     """Programs report 0 for a model whose price they do not know."""
-    return stated if isinstance(stated, int | float) and 0 < stated < math.inf else 0
+    if isinstance(stated, bool) or not isinstance(stated, int | float):
+        return 0
+    return stated if 0 < stated < math.inf else 0

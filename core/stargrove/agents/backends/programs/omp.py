@@ -47,6 +47,9 @@ class Omp(Program):
     def keys(self, model: str, environment: Mapping[str, str]) -> Sequence[str]:
         return provider_keys(model)
 
+    def login_check(self, model: str, environment: Mapping[str, str]) -> Sequence[str]:
+        return ["models"]
+
     def invocation(self, launch: Launch) -> Invocation:
         patterns = [
             {"match": f"{command}{more}", "approval": "allow"}

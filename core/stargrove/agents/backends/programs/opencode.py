@@ -21,6 +21,7 @@ from stargrove.agents.backends.programs.transcript import Transcript
 
 # Settings are merged, and the user may have given our MCP server the plain name.
 OWN_NAME = f"{SERVER_NAME}_node"
+_FREE_MODEL = re.compile(r"opencode/(\S+-free|big-pickle)")
 
 
 class OpenCodeTranscript(Transcript):
@@ -51,6 +52,16 @@ class OpenCode(Program):
 
     def keys(self, model: str, environment: Mapping[str, str]) -> Sequence[str]:
         return provider_keys(model)
+
+    def login_check(self, model: str, environment: Mapping[str, str]) -> Sequence[str]:
+        provider = re.match(r"(\w[\w.-]*)/", model)
+        return ["models", *(provider.groups() if provider else ())]
+
+    def lacks_login(self, model: str, answer: str) -> bool:
+        """With no login it would send the work to a free model that the user never chose."""
+        offered = re.findall(r"^\S+/\S+$", answer, re.MULTILINE)
+        has_only_free = bool(offered) and all(map(_FREE_MODEL.fullmatch, offered))
+        return "Provider not found" in answer or (has_only_free and not model)
 
     def invocation(self, launch: Launch) -> Invocation:
         arguments = [

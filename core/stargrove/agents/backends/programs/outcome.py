@@ -32,7 +32,8 @@ def result_of(
     meter, launch = transcript.meter, transcript.launch
     ending = _ending(transcript, ended, was_stopped)
     transcript.end_message()
-    if not transcript.has_ended:
+    # One that we end may still say that it has, and count nothing for the request it dropped.
+    if not transcript.has_ended or (transcript.error and ended.ending != "exited"):
         meter.cut_off()
     cost, error = meter.cost, ""
     if ending == "failed":

@@ -23,6 +23,7 @@ class Program(ABC):
     transcript: type[Transcript]
     # What it prints when it has no login.
     signed_out: re.Pattern[str]
+    runs_any_command = False
 
     @abstractmethod
     def invocation(self, launch: Launch) -> Invocation: ...
@@ -35,9 +36,12 @@ class Program(ABC):
         """Variables that it needs beyond those of its entry, as patterns."""
         return ()
 
-    def login_check(self, environment: Mapping[str, str]) -> Sequence[str] | None:
-        """Arguments with which it fails quickly and offline if it has no login."""
-        return None
+    @abstractmethod
+    def login_check(self, model: str, environment: Mapping[str, str]) -> Sequence[str] | None:
+        """Arguments with which it tells, for free, whether it has a login."""
+
+    def lacks_login(self, model: str, answer: str) -> bool:
+        return bool(self.signed_out.search(answer))
 
 
 def provider_keys(model: str) -> Sequence[str]:
