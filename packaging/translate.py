@@ -21,6 +21,8 @@ STORED_SENTENCES = {
     *("CRASHED", "LEFT", "NO_RUNNER", "FAULT"),
     *("CUT", "EXITED", "TIMED_OUT", "OUT_OF_SCOPE", "NOTICES"),
 }
+# An erasure and a restore store reasons too.
+ALSO_STORING = "archive/removing/agents.py", "store/restored_nodes.py"
 
 
 def source_texts() -> list[str]:
@@ -45,10 +47,15 @@ def source_texts() -> list[str]:
 
 
 def _stored_by_agents() -> Iterator[str]:
-    for file in ROOT.glob("core/stargrove/agents/**/*.py"):
+    engine = ROOT / "core/stargrove"
+    for file in (*engine.glob("agents/**/*.py"), *(engine / each for each in ALSO_STORING)):
         for node in ast.walk(ast.parse(file.read_bytes())):
             match node:
                 case ast.Call(func=ast.Name(id="Verdict"), args=[_, ast.Constant(value=str(text))]):
+                    yield text
+                case ast.Assign(
+                    targets=[ast.Name(id="PAUSED" | "STOPPED")], value=ast.Constant(value=str(text))
+                ):
                     yield text
                 case ast.Assign(targets=[ast.Name(id=name)]) if name in STORED_SENTENCES:
                     said = ast.literal_eval(node.value)
