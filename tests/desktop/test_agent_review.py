@@ -1,6 +1,8 @@
 import sys
 
-from PySide6.QtWidgets import QPlainTextEdit, QPushButton
+from PySide6.QtWidgets import QLabel, QPlainTextEdit, QPushButton
+
+from stargrove import Caps
 
 MENDED = {"src/sums.py": "def add(a, b):\n    return a + b\n"}
 
@@ -9,6 +11,7 @@ def reviews(user):
     user.opens("Mend the adding")
     user.clicks("Review the work")
     user.finds("Look again")
+    user.reads("check")
 
 
 def diff(user):
@@ -45,7 +48,7 @@ def test_work_is_read_and_merged(coder, puppet, checkout, start):
     coder.presses("Down")
     assert diff(coder).toPlainText().endswith("-    return a - b\n+    return a + b")
     picture, height = diff(coder).viewport().grab().toImage(), diff(coder).fontMetrics().height()
-    removed, added = (picture.pixelColor(400, round(4 + height * at)) for at in (2.5, 3.5))
+    removed, added = (picture.pixelColor(100, round(4 + height * at)) for at in (2.5, 3.5))
     assert removed.red() > removed.green()
     assert added.green() > added.red()
     coder.turns_to("Output of the check")
@@ -100,7 +103,24 @@ def test_pushing_and_discarding_ask_first(coder, puppet, checkout, start, tmp_pa
     coder.reads("Pushed to origin.")
     coder.clicks("Discard")
     coder.reads("deleted for good")
+    question = coder.front.findChild(QLabel)
+    assert question.height() >= question.heightForWidth(question.width())
     coder.clicks("Discard")
     coder.sees("adding", "discarded")
     assert (checkout.branches(), checkout.worktrees()) == (["main"], [])
     assert remote.branches() == ["main", "stargrove/adding"]
+
+
+def test_a_failed_check_is_shown_and_the_agent_is_sent_back_with_a_message(coder, puppet, start):
+    puppet.files, fails = MENDED, f'"{sys.executable}" -c "exit(3)"'
+    start(check=fails, caps=Caps(iterations=1), until="out_of_iterations")
+    reviews(coder)
+    assert coder.can_read("It has used all its iterations.")
+    assert coder.can_read("The check failed.")
+    puppet.busy.set()
+    coder.clicks("Run again")
+    coder.types("Look at the exit code")
+    coder.presses("Ctrl+Return")
+    assert coder.sees("adding", "running").run == 2
+    coder.waits_until(lambda: any("Look at the exit code" in each for each in puppet.prompts))
+    assert coder.front is coder.window

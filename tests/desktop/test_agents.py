@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit
 
 from stargrove import Caps
 from stargrove_desktop.agents import output
@@ -34,7 +34,7 @@ def test_a_directive_fills_the_form_and_nothing_runs_until_it_is_confirmed(coder
     coder.fills("Commands that it may run", "pytest")
     coder.presses("Return")
     coder.finds("Ask before: Execute").click()
-    coder.clicks("More caps and options")
+    coder.clicks("More caps")
     coder.fills("Minutes a step", "2.5")
     coder.finds("Name").setFocus()
     coder.presses("Return")
@@ -80,6 +80,20 @@ def test_what_is_missing_is_asked_for_and_a_refusal_keeps_what_was_typed(coder, 
     assert coder.sees("加法", "needs_review").assignment.caps.iterations == 4
 
 
+def test_what_the_directive_said_and_the_form_could_not_take_is_pointed_out(coder, checkout, start):
+    start(until="needs_review")
+    coder.commands("New agent")
+    coder.says(f'Mend it in "{checkout.path}". Call it adding. Spend at most $2, at most $3')
+    coder.reads("The name that you gave is in use")
+    assert coder.can_read("A limit that you gave may not have been understood.")
+    assert (coder.finds("Name").hasFocus(), coder.finds("Budget (US$)").value()) == (True, 2)
+    coder.clicks("Back")
+    coder.fills("What should the agent do?", "Mend it in the repo ~/no-such-folder")
+    coder.presses("Return")
+    coder.reads("Which repository should it work in?")
+    assert not coder.can_read("The name that you gave")
+
+
 def test_each_backend_has_its_own_notice_and_scrolling_changes_no_cap(coder, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     coder.commands("New agent")
@@ -89,8 +103,8 @@ def test_each_backend_has_its_own_notice_and_scrolling_changes_no_cap(coder, mon
     plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
     QApplication.sendEvent(budget, QWheelEvent(at, at, QPoint(), QPoint(0, 120), *plain, False))
     assert budget.value() == Caps().cost
-    coder.clicks("Through OpenRouter")
-    assert coder.finds("Model").placeholderText() == "author/model"
+    coder.finds("Through OpenRouter").click()
+    assert coder.finds("Model", QLineEdit).placeholderText() == "author/model"
     for place, backend in enumerate(coder.grove.agents.backends()):
         coder.finds("Backend", QComboBox).setCurrentIndex(place)
         assert coder.can_read(backend.notice if backend.installed else backend.install)
@@ -104,9 +118,11 @@ def test_a_node_is_a_star_whose_state_and_budget_need_no_colour(coder, puppet, s
     coder.opens("Mend the adding")
     figures = "$0.50 spent · $0.50 set aside · $4.00 left"
     coder.reads(figures)
+    seconds = coder.sees("adding", "running").seconds_used
+    coder.waits_until(lambda: coder.sees("adding", "running").seconds_used > seconds + 1)
     coder.waits_until(lambda: f"Working · Execute\n{figures}" in coder.sky.accessibleDescription())
     coder.presses("Ctrl+2", "L")
-    assert coder.can_read("An agent's budget: set aside")
+    coder.reads("An agent's budget: set aside")
     assert (coder.can_read("Agent: Working"), coder.can_read("Agent: Paused")) == (True, False)
 
     def around_the_star():
@@ -136,8 +152,10 @@ def test_with_no_node_the_window_never_builds_the_agents(gardener):
 
 def test_the_composer_tells_a_live_node_and_asks_no_model(coder, puppet, provider, start):
     puppet.busy.set()
-    start()
+    node = start()
     coder.opens("Mend the adding")
+    coder.waits_until(lambda: puppet.listeners)[node.id].output("text", "First\n<i>Now this</i>")
+    coder.reads("<i>Now this</i>")
     coder.says("用中文写注释 @me")
     coder.waits_until(lambda: coder.messages()[-1] == "用中文写注释 @me")
     puppet.busy.clear()
@@ -187,6 +205,18 @@ def test_the_dashboard_streams_plain_text_and_keeps_only_the_newest(coder, puppe
     coder.waits_until(
         lambda: [r[:2] for r in coder.table("Events")][-1:] == [["Started", "adding"]]
     )
+
+
+def test_an_unknown_cost_is_marked_and_stored_sentences_are_translated(coder, puppet, start):
+    puppet.cost, puppet.files = None, {"README.md": "Strayed\n"}
+    start(scope=("src",), until="needs_review")
+    coder.grove.preferences.update(language="zh_CN")
+    coder.reads("智能体“adding”：等待审阅")
+    coder.clicks("查看")
+    assert coder.table("智能体")[0][4] == "≈$1.00"
+    assert coder.can_read("智能体称已完成。")
+    view = coder.finds("输出", QPlainTextEdit)
+    coder.waits_until(lambda: "已撤销范围之外的改动：README.md" in view.toPlainText())
 
 
 def test_the_dashboard_steers_a_node(coder, puppet, start):
@@ -249,7 +279,7 @@ def test_an_erased_node_leaves_the_open_dashboard(coder, puppet, start):
     puppet.listeners[node.id].output("text", "A secret")
     coder.waits_until(lambda: "A secret" in shown_output(coder))
     view = coder.finds("Output", QPlainTextEdit)
-    coder.grove.erasure.subject(node.subject)
+    coder.grove.erasure.erase(subject=node.subject)
     coder.reads("No agents yet")
     assert view.toPlainText() == ""
 

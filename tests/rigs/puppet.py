@@ -12,7 +12,7 @@ from tests.rigs.repository import Checkout
 
 
 class Puppet:
-    """Its execute step writes `files`, spends `cost`, and lasts for as long as `busy` is set."""
+    """Its execute step writes `files`, spends `cost` (None is unknown), and lasts while `busy`."""
 
     def __init__(self):
         self.files, self.cost, self.children = {}, 0.0, []
@@ -27,7 +27,7 @@ class Puppet:
         while self.children:
             spawn = next(tool for tool in request.tools if tool.name == "spawn_child")
             spawn.run(name=self.children.pop(), goal="Help with it", cost=1)
-        listener.spent(self.cost)
+        listener.spent(self.cost or 0)
         self.listeners[request.node_id] = listener
         while self.busy.is_set() and not request.stop.wait(0.02):
             pass

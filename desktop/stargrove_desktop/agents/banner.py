@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, QRect, Signal
+from PySide6.QtCore import QPointF, QRect, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 DIAL, GLYPH = 48, 18
 LATEST_PIECES, LONGEST_LATEST = 4, 300
+CLOCK_MS = 1000
 
 
 class Dial(QWidget):
@@ -130,6 +131,9 @@ class Banner(QFrame):
         buttons = row(self._origin, None, self._awaited, dashboard, spacing=6)
         self._latest = ElidedLabel(role="caption")
         self._node_id, self._is_reading = "", False
+        # A quiet step writes nothing, and its time still passes.
+        self._clock = QTimer(self, interval=CLOCK_MS, singleShot=True)
+        self._clock.timeout.connect(self._tick)
         self.setLayout(column(self._glance, self._latest, buttons, margins=12, spacing=6))
 
     def show_node(self, node: Node) -> None:
@@ -140,12 +144,18 @@ class Banner(QFrame):
         if node.id != self._node_id or not node.is_live:
             self._latest.clear()
         self._node_id = node.id
+        if node.state in ("running", "waiting"):
+            self._clock.start()
         self._latest.setVisible(node.state == "running")
         if node.state == "running" and not self._is_reading:
             self._is_reading = True
             read = partial(self._workspace.grove.agents.output, node.id, limit=LATEST_PIECES)
             show = partial(self._show_latest, node.id)
             self._workspace.background.run(read, show, lambda _: show([]), self)
+
+    def _tick(self) -> None:
+        if self._workspace.selection.session_id == self._node_id:
+            self._workspace.nodes.refresh([self._node_id])
 
     def _show_latest(self, node_id: str, pieces: Sequence[NodeOutput]) -> None:
         """The last line that it wrote, as a sign of life. What a tool answered says less."""

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from stargrove import ChangeSet
+from stargrove_desktop.agents.banner import CLOCK_MS
 from stargrove_desktop.agents.commands import AgentCommands
 from stargrove_desktop.agents.details import NodeDetails
 from stargrove_desktop.agents.tree import NodeTree
@@ -15,7 +16,6 @@ from stargrove_desktop.work.nodes import is_at_work
 from stargrove_desktop.work.workspace import Workspace
 
 TREE_WIDTH = 530
-CLOCK_MS = 1000
 
 
 class Dashboard(QDialog):

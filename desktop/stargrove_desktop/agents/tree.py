@@ -21,7 +21,6 @@ def plain_table(name: str, headings: list[str]) -> QTreeWidget:
     table.setUniformRowHeights(True)
     table.setRootIsDecorated(False)
     table.setHeaderLabels(headings)
-    table.setAllColumnsShowFocus(True)
     table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     table.header().setSectionsMovable(False)
     table.header().setStretchLastSection(False)
