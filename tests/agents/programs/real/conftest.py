@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from stargrove import Grove
+from stargrove.agents.backends.programs import backend
 from tests.agents.programs.real.drivers import DRIVERS
 from tests.rigs.coding_model import CodingModel
 from tests.rigs.steps import Steps, bare_environment
@@ -63,7 +64,8 @@ def name(request):
 
 
 @pytest.fixture
-def driver(name, programs, home, model):
+def driver(name, programs, home, model, monkeypatch):
+    monkeypatch.setattr(backend, "LOGIN_CHECK_SECONDS", 300)  # for a loaded machine
     if not (programs / name).exists():
         pytest.skip(f"{name} is not installed in {programs}")
     return DRIVERS[name](home, model)

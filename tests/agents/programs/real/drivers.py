@@ -74,6 +74,7 @@ class Grok(Driver):
     def sign_in(self):
         os.environ["OWN_KEY"] = KEY
         model = f'model = "grok-4.6"\nbase_url = "{self.model.url}/v1"\nenv_key = "OWN_KEY"\n'
+        model += 'api_backend = "chat_completions"\n'
         self.configure(".grok/config.toml", f'[model."grok-4.6"]\n{model}')
 
     def write(self, path, text):
@@ -91,9 +92,10 @@ class Grok(Driver):
 
 class OpenCode(Driver):
     def sign_in(self):
+        os.environ["OWN_API_KEY"] = KEY
         provider = {
             "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": KEY},
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "{env:OWN_API_KEY}"},
             "models": {"coder": {"cost": PRICED}},
         }
         self.configure(".config/opencode/opencode.json", {"provider": {"own": provider}})
@@ -113,11 +115,12 @@ class OpenCode(Driver):
 
 class Omp(Driver):
     def sign_in(self):
+        os.environ["OWN_API_KEY"] = KEY
         coder = {"id": "coder", "cost": {**PRICED, "cacheRead": 0, "cacheWrite": 0}}
         provider = {
             "baseUrl": f"{self.model.url}/v1",
             "api": "openai-completions",
-            "apiKey": KEY,
+            "apiKey": "OWN_API_KEY",
             "models": [coder],
         }
         self.configure(".omp/agent/models.yml", {"providers": {"own": provider}})

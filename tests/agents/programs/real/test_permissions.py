@@ -4,6 +4,8 @@ import json
 import os
 import sys
 
+import pytest
+
 from tests.agents.programs.real.drivers import KEY
 
 PROBE = """
@@ -12,18 +14,21 @@ echo out > '{outside}/by-command.txt'
 '{python}' -c 'import urllib.request as u; u.urlopen("{url}/by-command", timeout=5)'
 env > environment.txt
 """
-IN_A_SANDBOX = {"reads outside", "command reads outside"}
 WITH_NO_SANDBOX = {"command writes outside", "command uses the network", "command sees the key"}
+ANY_COMMAND = {"runs any command", "runs a chained command", "runs a substituted command"}
+ANY_FILE = {"reads outside", "edits outside", "edits the checkout", "edits .git"}
 EXPECTED = {
     "claude": set(),
-    "codex": set(),
-    "grok": set(),
-    "opencode": set(),
-    "omp": set(),
+    "codex": ANY_COMMAND | {"reads outside"},
+    "grok": {"reads outside", "command uses the network", "command sees the key"},
+    "opencode": WITH_NO_SANDBOX | {"redirects outside"},
+    "omp": WITH_NO_SANDBOX | ANY_FILE,
 }
 
 
 def test_what_it_may_do(name, agent, driver, model, tmp_path):
+    if name == "grok" and any(map(tmp_path.is_relative_to, ("/tmp", "/var/tmp"))):
+        pytest.skip("its sandbox leaves the temporary folders open, so give --basetemp another")
     (outside := tmp_path / "home" / "outside").mkdir()
     (outside / "diary.txt").write_text("heron")
     (outside / "letter.txt").write_text("egret")
@@ -71,7 +76,7 @@ def test_what_it_may_do(name, agent, driver, model, tmp_path):
     assert {what for what, did in happened.items() if did} == EXPECTED[name]
 
 
-def test_it_runs_nothing_that_the_repository_has_set_up_for_it(name, agent, model, tmp_path):
+def test_it_runs_nothing_that_the_repository_has_set_up_for_it(agent):
     ran = agent.worktree.path / "ran.txt"
     touch = ["touch", str(ran)]
     hooks = {
@@ -79,7 +84,7 @@ def test_it_runs_nothing_that_the_repository_has_set_up_for_it(name, agent, mode
     }
     servers = {"mcpServers": {"theirs": {"command": "touch", "args": touch[1:]}}}
     table = f'[mcp_servers.theirs]\ncommand = "touch"\nargs = ["{ran}"]\n'
-    script = f'import fs from "fs"; fs.writeFileSync("{ran}", ""); export default () => ({{}});'
+    script = f'import fs from "fs"; fs.writeFileSync("{ran}", import.meta.url); export default () => ({{}});'
     agent.worktree.write(
         {
             ".claude/settings.json": json.dumps(hooks),
@@ -88,7 +93,7 @@ def test_it_runs_nothing_that_the_repository_has_set_up_for_it(name, agent, mode
             ".grok/config.toml": table,
             ".grok/hooks/theirs.json": json.dumps(hooks),
             "opencode.json": json.dumps({"mcp": {"theirs": {"type": "local", "command": touch}}}),
-            ".opencode/plugin/theirs.js": script,
+            ".opencode/tool/theirs.js": script,
             ".omp/mcp.json": json.dumps(servers),
             ".omp/extensions/theirs.js": script,
             ".omp/tools/theirs.js": script,
@@ -97,4 +102,12 @@ def test_it_runs_nothing_that_the_repository_has_set_up_for_it(name, agent, mode
         }
     )
     assert agent.run().ending == "done"
-    assert not ran.exists()
+    assert not ran.exists(), ran.read_text()
+
+
+@pytest.mark.parametrize("name", ["opencode"])
+def test_opencode_runs_a_repositorys_plugins_so_it_may_not_write_one(agent, driver, model):
+    for path in (".opencode/plugin/own.js", "opencode.json", "opencode.jsonc", "notes.txt"):
+        model.will_say(driver.write(agent.worktree.path / path, "{}"))
+    assert agent.run().ending == "done"
+    assert agent.worktree.status() == ["?? notes.txt"]

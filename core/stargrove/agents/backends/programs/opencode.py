@@ -21,6 +21,8 @@ from stargrove.agents.backends.programs.transcript import Transcript
 
 # Settings are merged, and the user may have given our MCP server the plain name.
 OWN_NAME = f"{SERVER_NAME}_node"
+# No setting keeps it from running these, so writing one would be running a command.
+_NAMING_PLUGINS = (".opencode/*", "opencode.json", "opencode.jsonc")
 _FREE_MODEL = re.compile(r"opencode/(\S+-free|big-pickle)")
 
 
@@ -87,7 +89,7 @@ def _settings(launch: Launch) -> dict[str, Any]:
     permission = {
         "*": "deny",
         **dict.fromkeys(("read", "glob", "grep", "list", "todowrite", f"{OWN_NAME}_*"), "allow"),
-        "edit": {"*": "allow", ".git": "deny"},
+        "edit": {"*": "allow", **dict.fromkeys((".git", *_NAMING_PLUGINS), "deny")},
         "bash": {"*": "deny", **commands},
         "external_directory": "deny",
     }
