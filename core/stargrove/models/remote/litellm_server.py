@@ -140,12 +140,16 @@ class _Request:
 
     async def _stream(self, prompt: Prompt, splitter: ReasoningSplitter) -> Ending:
         reason = usage = None
+        is_announced = not prompt.tools
         messages, collector = _messages(self._model, prompt), CallCollector(self._model, prompt)
         async with asyncio.timeout(self._patience) as stall:
             stream = await litellm.acompletion(messages=messages, **self._options(prompt))
             async with aclosing(stream):
                 async for chunk in stream:
                     stall.reschedule(asyncio.get_running_loop().time() + self._patience)
+                    if not is_announced:  # a call shows nothing as it is written, yet it is billed
+                        self._caller.emit(Delta())
+                        is_announced = True
                     usage = getattr(chunk, "usage", None) or usage
                     for choice in chunk.choices[:1]:
                         thought = getattr(choice.delta, "reasoning_content", None) or ""

@@ -48,7 +48,7 @@ class BuiltinBackend:
                     "There is no model {name}; give a local model's name, or PROVIDER/MODEL.",
                     name=answerer.name,
                 )
-            self._directory.resolve(answerer.name)
+            self._require_lasting_key(answerer.name)
         for command in assignment.commands:
             try:
                 words_of(command)
@@ -83,6 +83,27 @@ class BuiltinBackend:
         resume = self._conversations.keep(request.node_id, (*history, said))
         listener.resumable(resume)
         return replace(result, resume=resume)
+
+    def _require_lasting_key(self, model: str) -> None:
+        """A key that only this process holds would not reach the runner."""
+        endpoint, _ = self._directory.resolve(model)
+        service = endpoint.service
+        if service is None or service.environment_key():
+            return
+        if not self._directory.keys.is_temporary(model.partition("/")[0]):
+            return
+        if not service.key_variables:
+            raise UserError(
+                "There is no keyring here, so the key for {provider} cannot reach the process that "
+                "runs agents; set up a keyring, or choose another model.",
+                provider=endpoint.title,
+            )
+        raise UserError(
+            "There is no keyring here, so the key for {provider} cannot reach the process that "
+            "runs agents; set {variable} and start Stargrove again.",
+            provider=endpoint.title,
+            variable=service.key_variables[0],
+        )
 
     def _so_far(self, request: StepRequest) -> tuple[str, tuple[Part, ...]]:
         """The goal's id, and the iteration's earlier steps unless some of it was erased since."""

@@ -9,7 +9,7 @@ from stargrove.dialogue.extensions import Tool
 from stargrove.dialogue.sentences import shortened
 from stargrove.dialogue.toolbox import as_text, checked_arguments
 from stargrove.errors import Cancelled, StorageError, UserError
-from stargrove.models.calls import LENIENT_JSON, UNREADABLE
+from stargrove.models.calls import LENIENT_JSON, UNREADABLE, typed_call
 from stargrove.models.exchange import Part, ToolCall, ToolSpec
 
 # What models have learnt from other programs' tools.
@@ -21,6 +21,7 @@ _ALSO_CALLED = {
     "pattern": ("query", "regex", "text"),
     "command": ("cmd",),
 }
+_VERBATIM = ("content", "old_text", "new_text")
 KEPT_BACK = "[The user's policy keeps this from you.]"
 
 
@@ -40,9 +41,13 @@ class Calling:
 
     def run(self, call: ToolCall) -> tuple[Part, ...]:
         try:
-            arguments = checked_arguments(self._renamed(call), self.specs)
+            call = self._tidied(call)
+            arguments = checked_arguments(call, self.specs)
         except ValueError as complaint:
             return self.words(f"Error: {complaint}")
+        # The check takes white space for nothing, but in a file it is text like any other.
+        given = json.loads(call.arguments or "{}", strict=False)
+        arguments |= {name: given[name] for name in _VERBATIM if name in arguments}
         tool = self._tools[call.name]
         known = tool.parameters.get("properties", {})
         try:
@@ -52,10 +57,10 @@ class Calling:
         except (Refused, UserError) as error:
             return self.words(f"Error: {error}")
         except OSError as error:
-            return self.words(f"Error: {error.strerror}.")
-        given = result if isinstance(result, list | tuple) else [result]
-        if given and all(isinstance(each, Part) for each in given):
-            return self._quoted(given)
+            return self.words(f"Error: {error.strerror or error}.")
+        parts = result if isinstance(result, list | tuple) else [result]
+        if parts and all(isinstance(each, Part) for each in parts):
+            return self._quoted(parts)
         return self.words(result)
 
     def words(self, result: object) -> tuple[Part, ...]:
@@ -73,16 +78,17 @@ class Calling:
                 room -= len(part.text.encode())
         return tuple(kept)
 
-    def _renamed(self, call: ToolCall) -> ToolCall:
+    def _tidied(self, call: ToolCall) -> ToolCall:
+        """With our names for its arguments, and numbers that came as text made numbers."""
         try:
             given = LENIENT_JSON.decode(call.arguments)
+            if call.name not in self._tools or not isinstance(given, dict):
+                return call
+            known = self._tools[call.name].parameters.get("properties", {})
+            for name in known.keys() - given.keys():
+                for other in _ALSO_CALLED.get(name, ()):
+                    if other in given and other not in known:
+                        given[name] = given.pop(other)
+            return typed_call(call.name, given, self.specs)
         except UNREADABLE:
             return call
-        if call.name not in self._tools or not isinstance(given, dict):
-            return call
-        known = self._tools[call.name].parameters.get("properties", {})
-        for name in known.keys() - given.keys():
-            for other in _ALSO_CALLED.get(name, ()):
-                if other in given and other not in known:
-                    given[name] = given.pop(other)
-        return replace(call, arguments=json.dumps(given))

@@ -1,4 +1,4 @@
-"""The tool that runs a command, if the user allowed it, with no shell."""
+"""The tool that runs a command, if the user allowed it. No shell gets a model's words."""
 
 import os
 import re
@@ -16,19 +16,26 @@ from stargrove.dialogue.extensions import Tool
 
 COMMAND_SECONDS = 300
 _SHELL_WORD = re.compile(r"&&?|\|\|?|;|<|\d?>>?(&\d|/dev/null)?")
+# What only a shell understands, such as `cd web && npm test`, `CI=1 make` or `ruff check *.py`.
+_FOR_A_SHELL = re.compile(r"[&|;<>*$`%~\n]|^\w+=")
 # Windows hands a batch file's arguments to its shell, and no quoting holds these back.
 _UNSAFE_IN_BATCH = re.compile(r'[&|<>^%!"()\r\n]')
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Commands:
-    """An allowed command may be followed by more arguments."""
+    """An allowed command may be followed by more arguments, unless it needs a shell."""
 
     def __init__(
         self, allowed: Sequence[str], root: Path, node_id: str, room: int, stop: threading.Event
     ) -> None:
         self._allowed, self._root, self._room, self._stop = allowed, root, room, stop
-        self._environment = filtered_environment(node_id)
+        # Python trusts a cached module whose source has the same size and second.
+        self._environment = filtered_environment(node_id) | {
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONIOENCODING": "utf-8",
+            "CI": "true",
+        }
 
     def tools(self) -> list[Tool]:
         about = f"Run a command, with no shell. It must begin with one of: {self._choices}"
@@ -36,9 +43,8 @@ class Commands:
         return [Tool("run_command", about, self.run, parameters)] if self._allowed else []
 
     def run(self, command: str) -> str:
-        words = self._permitted(command)
         ended = run_command(
-            [self._program(words), *words[1:]],
+            self._permitted(command),
             cwd=self._root,
             environment=self._environment,
             merge_errors=True,
@@ -60,17 +66,34 @@ class Commands:
     def _choices(self) -> str:
         return ", ".join(f"`{each}`" for each in self._allowed)
 
-    def _permitted(self, command: str) -> list[str]:
+    def _permitted(self, command: str) -> list[str] | str:
+        """The words to run, or the user's own line for the shell."""
         try:
             words = words_of(command)
         except ValueError as error:
             raise Refused(f"The command cannot be read: {error}.") from None
-        beginnings = filter(None, map(words_of, self._allowed))
-        if not any(words[: len(each)] == each for each in beginnings):
+        lengths = []
+        for line in self._allowed:
+            allowed = words_of(line)
+            if _FOR_A_SHELL.search(line):
+                if words == allowed:
+                    return line
+            elif allowed and words[: len(allowed)] == allowed:
+                lengths.append(len(allowed))
+        if not lengths:
             raise Refused(f"The user has not allowed that command. Allowed: {self._choices}")
-        if any(map(_SHELL_WORD.fullmatch, words)):
+        added = words[max(lengths) :]
+        if any(map(_SHELL_WORD.fullmatch, added)):
             raise Refused("There is no shell. Run one command at a time, with no && | ; or >.")
-        return words
+        for word in filter(self._leads_out, added):
+            raise Refused(f"{word!r} names a place outside the project, which is not allowed.")
+        return [self._program(words), *words[1:]]
+
+    def _leads_out(self, word: str) -> bool:
+        """It stops a slip, such as `--out=/etc`. What the command itself does is not held in."""
+        value = re.sub(r"^(--?[\w-]+=|-\w(?=[/\\~.]))", "", word)
+        place = Path(os.path.realpath(self._root / value))
+        return value.startswith("~") or not place.is_relative_to(self._root)
 
     def _program(self, words: list[str]) -> str:
         """A bare name is never looked up in the worktree, where the model could put a file."""

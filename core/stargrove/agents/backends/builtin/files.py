@@ -151,6 +151,8 @@ class Files:
         plain, deadline = pattern.casefold(), time.monotonic() + SEARCH_SECONDS
         for place in self._places.files_under(under) if under.is_dir() else [under]:
             name = self._places.name(place)
+            if time.monotonic() > deadline or self._stop.is_set():
+                raise TimeoutError
             try:
                 lines = TextFile.read(self._places.to_read(name)).lines
             except (Refused, OSError):

@@ -16,6 +16,7 @@ from stargrove.models.exchange import (
     AnswerEvent,
     Calls,
     Delta,
+    Part,
     Prompt,
     Round,
     ToolCall,
@@ -24,6 +25,7 @@ from stargrove.models.exchange import (
     estimate_tokens,
 )
 from stargrove.models.fitting import estimate_prompt
+from stargrove.policy.refusals import Withheld
 
 MOST_ROUNDS = 40
 MOST_CALLS_A_ROUND = 16
@@ -31,6 +33,7 @@ MOST_CALLS_A_ROUND = 16
 MOST_REPEATS = 3
 SHOWN_BYTES = 1_000
 REPEATED = "You have made this call before, with this result. Do something else, or answer."
+CUT_OFF = "Your answer was too long, and was cut off. Write a short part, and add with edit_file."
 
 
 class Loop:
@@ -49,7 +52,7 @@ class Loop:
         self._answerers, self._answerer, self._calling = answerers, answerer, calling
         self._meter, self._room, self._request, self._listener = meter, room, request, listener
         self._repeats: Counter[tuple[str, str, str]] = Counter()
-        self._said, self._has_begun = "", False
+        self._said, self._has_begun, self._was_cut_off = "", False, False
 
     def run(self, prompt: Prompt) -> StepResult:
         """Raises UserError only if the first prompt was never sent."""
@@ -58,7 +61,8 @@ class Loop:
         except Cancelled:
             result = StepResult("stopped")
         except UserError as error:
-            if not (self._has_begun or isinstance(error, ModelError)):
+            may_pass = isinstance(error, ModelError) and not isinstance(error, Withheld)
+            if not (self._has_begun or may_pass):
                 raise
             result = StepResult("failed", error=str(error))
         meter = self._meter
@@ -87,7 +91,7 @@ class Loop:
     def _ask(self, prompt: Prompt) -> Calls | None:
         calls: Calls | None = None
         usage: Usage | None = None
-        written = Delta()
+        written: Delta | None = None
 
         def take(event: AnswerEvent) -> None:
             nonlocal calls, usage, written
@@ -96,24 +100,28 @@ class Loop:
             elif isinstance(event, Usage):
                 usage, self._has_begun = event, True
             elif isinstance(event, Delta):
-                written += event
+                written = (written or Delta()) + event
                 if event.text:
                     self._said = written.text
                     self._listener.output("text", event.text)
+            elif written is not None and event.stage == "waiting":  # it broke off, and is retried
+                self._meter.add_cut_off(*counts())
+                written = None
 
         def counts() -> tuple[int, int]:
             arguments = "".join(call.arguments for call in calls.calls) if calls else ""
-            answer = as_text(written.text + written.reasoning + arguments)
+            answer = as_text((written.text + written.reasoning if written else "") + arguments)
             return estimate_prompt(prompt), estimate_tokens(answer)
 
         self._said = ""
         try:
-            self._answerers.answer(self._answerer, prompt, take, self._request.stop)
+            ending = self._answerers.answer(self._answerer, prompt, take, self._request.stop)
         except UserError as error:
             # A request that was turned away costs nothing.
-            if usage is not None and (written or isinstance(error, Cancelled)):
+            if usage is not None and (written is not None or isinstance(error, Cancelled)):
                 self._meter.add_cut_off(*counts())
             raise
+        self._was_cut_off = ending == "length"
         self._meter.add(usage or Usage(), *counts())
         if not self._meter.is_free:
             self._listener.spent(self._meter.spent)
@@ -129,9 +137,9 @@ class Loop:
             self._repeats = Counter({k: n for k, n in self._repeats.items() if k[2] == result.text})
         seen = call.name, call.arguments, result.text
         self._repeats[seen] += 1
-        if self._repeats[seen] == 1:
-            return result
-        return ToolResult(call, (*result.parts, *self._calling.words(REPEATED)))
+        advice = [REPEATED] * (self._repeats[seen] > 1)
+        advice += [CUT_OFF] * (self._was_cut_off and result.text.startswith("Error: "))
+        return ToolResult(call, (*result.parts, *(Part("user", each) for each in advice)))
 
     def _show(self, kind: Literal["tool", "result"], text: str) -> None:
         self._listener.output(kind, shortened(as_text(text), SHOWN_BYTES))

@@ -35,6 +35,9 @@ class Places:
                 break
             if not is_valid_filename(each.name, platform="universal") or each.name[-1] in ". ":
                 raise Refused(f"{each.name!r} is not a file name on every system. Choose another.")
+            for other in each.parent.iterdir() if each.parent.is_dir() else ():
+                if other.name != each.name and other.name.lower() == each.name.lower():
+                    raise Refused(f"There is {self.name(other)} already. Use that.")
         return place
 
     def to_delete(self, path: str) -> Path:

@@ -1,5 +1,6 @@
 """A text file that is written back in the encoding and line endings that it had."""
 
+import codecs
 import os
 import re
 import secrets
@@ -9,8 +10,12 @@ from pathlib import Path
 from typing import Self
 
 from stargrove.agents.backends.builtin.places import Refused
+from stargrove.store.sharing import patiently
 
 MAX_FILE_BYTES = 5_000_000
+_BY_MARK = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+# The first that fits wins: with more to choose from, a short GBK file is often misread.
+_OLDER = ["gb18030", "cp1252"]
 _BOM = "\ufeff"
 
 
@@ -33,7 +38,7 @@ class TextFile:
         encoding = _encoding_of(raw)
         text = raw.decode(encoding) if encoding else "\0"
         if encoding is None or "\0" in text:
-            raise Refused(f"{path.name} is not a text file.")
+            raise Refused(f"{path.name} is not a text file, or is in an unknown encoding.")
         return cls(path, text.removeprefix(_BOM), encoding, _BOM * text.startswith(_BOM))
 
     @property
@@ -61,7 +66,7 @@ class TextFile:
             aside.write_bytes(raw)
             if os.path.lexists(self.path):
                 shutil.copymode(self.path, aside)
-            aside.replace(self.path)
+            patiently(aside.replace, self.path)
         finally:
             aside.unlink(missing_ok=True)
 
@@ -70,7 +75,9 @@ def _encoding_of(raw: bytes) -> str | None:
     """Only one that gives the same bytes back, so that an edit changes nothing else."""
     from charset_normalizer import from_bytes
 
-    if raw.decode(errors="ignore").encode() == raw:
-        return "utf-8"
-    best = from_bytes(raw).best()
-    return best.encoding if best and str(best).encode(best.encoding) == raw else None
+    marked = _BY_MARK.get(raw[:2], "utf-8")
+    if raw.decode(marked, errors="ignore").encode(marked) == raw:
+        return marked
+    matches = from_bytes(raw, cp_isolation=_OLDER, preemptive_behaviour=False)
+    fitting = {each.encoding for each in matches if str(each).encode(each.encoding) == raw}
+    return next((each for each in _OLDER if each in fitting), None)
