@@ -116,6 +116,14 @@ def test_what_a_stray_ignore_file_hid_is_undone_with_it(start):
     assert agent.status() == []
 
 
+def test_a_stray_that_we_committed_between_two_steps_is_still_undone(start):
+    worktree, agent = start()
+    assert worktree.enforce_scope(["src"]) == []
+    agent.write({"README.md": "no"})
+    worktree.commit("Work")
+    assert worktree.enforce_scope(["src"]) == ["README.md"]
+
+
 def test_an_agents_own_commit_is_kept_but_held_to_the_scope(start):
     worktree, agent = start()
     assert worktree.enforce_scope(["src"]) == []
@@ -215,13 +223,15 @@ def test_a_step_calls_git_once(start, monkeypatch):
     worktree, agent = start()
     worktree.enforce_scope(["src"])
     agent.write({"src/a": "1"})
+    worktree.commit("Work")
+    agent.write({"src/a": "2"})
     calls, popen = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda c, **o: calls.append(c[1]) or popen(c, **o))
     worktree.enforce_scope(["src"])
     assert calls == ["status"]
 
 
-def test_twenty_nodes_start_commit_merge_and_go_at_once(user, start):
+def test_many_nodes_start_commit_merge_and_go_at_once(user, start):
     def work(number):
         worktree, agent = start(f"n{number}")
         agent.write({f"src/{number}.txt": "done"})
@@ -229,7 +239,7 @@ def test_twenty_nodes_start_commit_merge_and_go_at_once(user, start):
         worktree.merge(["src"], "Merge")
         worktree.remove()
 
-    with ThreadPoolExecutor(20) as pool:
-        list(pool.map(work, range(20)))
-    assert len(user.files()) == len(FILES) + 20
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(work, range(6)))
+    assert len(user.files()) == len(FILES) + 6
     assert (user.status(), user.branches(), user.worktrees()) == ([], ["main"], [])

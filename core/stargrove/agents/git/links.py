@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import shutil
-import stat
 import tempfile
 import time
 from pathlib import Path
@@ -12,6 +10,7 @@ from stargrove.agents.git.command import GitError
 from stargrove.agents.git.repository import Repository
 from stargrove.agents.records import BRANCH_PREFIX
 from stargrove.errors import StorageError, UserError
+from stargrove.store.sharing import is_link, patiently, remove_folder
 
 # Git holds a lock for moments. One that is older was left by a process that was killed.
 STALE_LOCK_SECONDS = 3.0
@@ -43,7 +42,7 @@ def mend(repository: Repository, folder: Path, branch: str) -> None:
     """
     git_dir = git_dir_of(repository, folder)
     try:
-        if _is_link(folder):  # what it leads to is somebody else's
+        if is_link(folder):  # what it leads to is somebody else's
             folder.unlink()
         if not ((git_dir / "index").exists() and folder.is_dir()):
             _rebuild(repository, folder, branch)
@@ -107,36 +106,14 @@ def has_checked_out(repository: Repository, git_dir: Path, branch: str) -> bool:
 def delete(path: Path) -> None:
     """Removes a file or a tree, read-only parts too, and follows no link."""
     try:
-        if _is_link(path) or not path.is_dir():
-            path.unlink(missing_ok=True)
-            return
-        try:
-            shutil.rmtree(path)
-        except PermissionError:
-            _make_writable(path)
-            shutil.rmtree(path)
+        if path.is_dir():
+            remove_folder(path)
+        else:
+            patiently(path.unlink, missing_ok=True)
     except OSError as error:
         raise StorageError(
             "{path} could not be removed. Close what is using it, and try again.", path=path
         ) from error
-
-
-def _is_link(path: Path) -> bool:
-    """A Windows junction too."""
-    try:
-        path.readlink()
-    except (OSError, ValueError):
-        return False
-    return True
-
-
-def _make_writable(tree: Path) -> None:
-    tree.chmod(stat.S_IRWXU)
-    for parent, folders, files in os.walk(tree):
-        # Only Windows refuses to remove a read-only file.
-        for name in folders + (files if os.name == "nt" else []):
-            if not _is_link(Path(parent, name)):
-                Path(parent, name).chmod(stat.S_IRWXU)
 
 
 def _rebuild(repository: Repository, folder: Path, branch: str) -> None:
@@ -157,7 +134,7 @@ def _rebuild(repository: Repository, folder: Path, branch: str) -> None:
                 repository.git_in(folder, git_dir)("read-tree", "HEAD")
             else:
                 repository.git_in(fresh, git_dir)("read-tree", "--reset", "-u", "HEAD")
-                fresh.rename(folder)
+                patiently(fresh.rename, folder)
         _write(git_dir / "gitdir", f"{folder.resolve().as_posix()}/.git\n")
 
 

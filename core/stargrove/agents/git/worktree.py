@@ -216,10 +216,7 @@ class Worktree:
 
     def _undo_strays(self, git: Git, scope: Sequence[str]) -> list[str]:
         status = self._status(git)
-        suspects = outside(status.changed, scope) or any(
-            (self.folder / path).is_symlink() for path in status.changed
-        )
-        checked = (status.head, tuple(scope))
+        suspects, checked = self._may_stray(status, scope), (status.head, tuple(scope))
         if not suspects and checked == self._commits_checked:
             return []
         baseline = self._baseline(git)
@@ -234,6 +231,10 @@ class Worktree:
         staging.put_back(git, strays, baseline)
         self._commits_checked = checked
         return strays
+
+    def _may_stray(self, status: Status, scope: Sequence[str]) -> bool:
+        has_links = any((self.folder / path).is_symlink() for path in status.changed)
+        return has_links or bool(outside(status.changed, scope))
 
     def _has(self, git: Git, branch: str) -> bool:
         ours = f"refs/heads/{self.branch}"
@@ -266,6 +267,10 @@ class Worktree:
         git("update-ref", "-m", "commit by Stargrove", "HEAD", commit, status.head)
         if other:
             git("merge", "--quit")
+        elif self._commits_checked is not None:  # which spares the next step two calls of git
+            head, scope = self._commits_checked
+            if head == status.head and not self._may_stray(status, scope):
+                self._commits_checked = commit, scope
         return Committed(commit)
 
     def _snapshot(self, git: Git, status: Status) -> str:
