@@ -3,6 +3,7 @@
 import json
 import os
 import queue
+import re
 import subprocess
 import threading
 import time
@@ -10,11 +11,12 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from pathlib import Path
 from typing import IO, Literal
 
 from stargrove.agents import keeper
+from stargrove.agents.backends.programs.finding import search_path
 from stargrove.children import python_command
 from stargrove.progress import ignore
 
@@ -25,7 +27,7 @@ POLL_SECONDS, DRAIN_SECONDS = 0.1, 30.0
 
 # What programs need to find the user, the system and their tools. None of these is a secret.
 _PASSED_ON = """
-    PATH HOME USER LOGNAME SHELL TMPDIR TEMP TMP TZ LANG LANGUAGE LC_* XDG_*_HOME XDG_*_DIRS
+    HOME USER LOGNAME SHELL TMPDIR TEMP TMP TZ LANG LANGUAGE LC_* XDG_*_HOME XDG_*_DIRS
     XDG_RUNTIME_DIR SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS
     HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
     SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT OS USERNAME USERPROFILE HOMEDRIVE HOMEPATH
@@ -50,12 +52,11 @@ class Exit:
 
 def filtered_environment(node_id: str, *also: str) -> dict[str, str]:
     """Ours, less all but a list of harmless names and `also`, which may hold a `*`."""
-    allowed = (*_PASSED_ON.split(), *also)
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if any(fnmatchcase(name.upper(), pattern) for pattern in allowed)
-    } | {NODE_VARIABLE: node_id}
+    allowed = re.compile("|".join(map(translate, (*_PASSED_ON.split(), *also))))
+    return {name: value for name, value in os.environ.items() if allowed.match(name.upper())} | {
+        NODE_VARIABLE: node_id,
+        "PATH": search_path(),
+    }
 
 
 def run_command(

@@ -3,7 +3,7 @@
 from stargrove.agents import steps
 from stargrove.agents.git.worktree import Worktree
 from stargrove.agents.processes import filtered_environment, run_command
-from stargrove.agents.records import Node
+from stargrove.agents.records import Caps, Node
 from stargrove.agents.running.reins import Reins
 from stargrove.agents.running.transcript import Transcript
 
@@ -18,8 +18,7 @@ def run_check(reins: Reins, worktree: Worktree, node: Node) -> str:
         step = steps.begin_step(transaction, node.id, "check", free=True)
     assert step is not None
 
-    def deadline(now: Node) -> float:
-        caps = now.assignment.caps
+    def deadline(caps: Caps) -> float:
         return min(node.seconds_used + caps.step_seconds, caps.seconds)
 
     transcript, ending = Transcript(node.id, step.id), "interrupted"

@@ -1,16 +1,20 @@
 """What holds one node's thread: signals and the caps on time, between steps and within one."""
 
+import json
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
-from stargrove.agents.node_rows import load_node
-from stargrove.agents.records import Node
+from stargrove.agents.node_rows import load_node, pending_signal
+from stargrove.agents.records import Caps, Node, Signal
 from stargrove.agents.running.sleep import SleepWatch
 from stargrove.agents.running.transcript import Transcript
 from stargrove.forest.spaces import Space
+from stargrove.store.database import Transaction
 
 POLL_SECONDS = 0.2
 
@@ -30,13 +34,39 @@ class Flight:
     """A step that is under way. `deadline` is a reading of the node's clock, under its caps."""
 
     transcript: Transcript
-    deadline: Callable[[Node], float]
+    deadline: Callable[[Caps], float]
     stop: threading.Event = field(default_factory=threading.Event)
     interruption: Interruption | None = None
 
     def interrupt(self, why: Interruption) -> None:
         self.interruption = self.interruption or why
         self.stop.set()
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What can cut a step short. It is read ten times a second, when whole nodes would be slow."""
+
+    signal: Signal | None
+    seconds_used: float
+    caps: Caps
+
+
+def glances(transaction: Transaction, node_ids: Collection[str]) -> dict[str, Glance]:
+    rows = transaction.all(
+        """SELECT id, signal, pausing, seconds + coalesce(max(? - clock_since, 0), 0), caps
+           FROM agent_nodes WHERE id IN (SELECT value FROM json_each(?))""",
+        (time.time(), json.dumps(list(node_ids))),
+    )
+    return {
+        node_id: Glance(pending_signal(signal, pausing), seconds, _caps_but_cost(caps))
+        for node_id, signal, pausing, seconds, caps in rows
+    }
+
+
+@lru_cache
+def _caps_but_cost(stored: str) -> Caps:
+    return Caps(**json.loads(stored))
 
 
 class Reins:
@@ -68,14 +98,14 @@ class Reins:
         self.leaving.wait(POLL_SECONDS)
 
     @contextmanager
-    def flying(self, transcript: Transcript, deadline: Callable[[Node], float]) -> Iterator[Flight]:
+    def flying(self, transcript: Transcript, deadline: Callable[[Caps], float]) -> Iterator[Flight]:
         self.flight = Flight(transcript, deadline)
         try:
             yield self.flight
         finally:
             self.flight = None
 
-    def look(self, node: Node | None) -> None:
+    def look(self, node: Glance | None) -> None:
         """For the runner's thread, with the node as it is now, or None if it has been erased."""
         if node is None:
             self.leaving.set()
@@ -85,5 +115,5 @@ class Reins:
             flight.interrupt("killed")
         elif node.signal == "pause":
             flight.interrupt("paused")
-        elif node.seconds_used >= flight.deadline(node):
+        elif node.seconds_used >= flight.deadline(node.caps):
             flight.interrupt("timed_out")

@@ -10,11 +10,11 @@ from contextlib import suppress
 from functools import cache
 
 from stargrove.agents import states, steps
-from stargrove.agents.node_rows import nodes_by_id
 from stargrove.agents.running.equipment import Equipment
 from stargrove.agents.running.loop import NodeLoop
-from stargrove.agents.running.reins import Reins
+from stargrove.agents.running.reins import Reins, glances
 from stargrove.agents.running.sleep import SleepWatch
+from stargrove.agents.running.transcript import Transcript
 from stargrove.errors import StorageError
 from stargrove.forest.spaces import Space
 from stargrove.store.database import Database
@@ -72,7 +72,12 @@ class Runner:
         self._threads = {key: each for key, each in self._threads.items() if each[1].is_alive()}
         with self._database.read() as transaction:
             ours = [node for node in states.live_nodes(transaction) if self._is_ours(node)]
-        self._watch_steps()
+            seen = glances(transaction, self._threads)
+        for reins, _ in self._threads.values():
+            reins.look(seen.get(reins.node_id))
+        if time.monotonic() >= self._flush_at:
+            self._flush_at = time.monotonic() + FLUSH_SECONDS
+            self._flush_steps()
         for node in ours:
             if node.id not in self._threads:
                 self._take_up(node)
@@ -106,23 +111,16 @@ class Runner:
                 # Without its message, which may quote the user, since no erasure reaches the log.
                 log.error("A node's loop failed with %s\n%s", type(error).__name__, frames)
 
-    def _watch_steps(self) -> None:
-        by_space: dict[Space, list[Reins]] = defaultdict(list)
+    def _flush_steps(self) -> None:
+        """One write for all the steps of a space."""
+        news: dict[Space, list[Transcript]] = defaultdict(list)
         for reins, _ in self._threads.values():
-            by_space[reins.space].append(reins)
-        if should_flush := time.monotonic() >= self._flush_at:
-            self._flush_at = time.monotonic() + FLUSH_SECONDS
-        for space, held in by_space.items():
-            with space.read() as transaction:
-                nodes = {n.id: n for n in nodes_by_id(transaction, [r.node_id for r in held])}
-            for reins in held:
-                reins.look(nodes.get(reins.node_id))
-            flights = [reins.flight for reins in held]
-            news = [each.transcript for each in flights if each and each.transcript.has_news]
-            if should_flush and news:
-                with space.write() as transaction:
-                    for transcript in news:
-                        transcript.flush(transaction)
+            if (flight := reins.flight) and flight.transcript.has_news:
+                news[reins.space].append(flight.transcript)
+        for space, transcripts in news.items():
+            with space.write() as transaction:
+                for transcript in transcripts:
+                    transcript.flush(transaction)
 
     def _let_go(self) -> None:
         for reins, _ in self._threads.values():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from stargrove.agents import mail, steps
 from stargrove.agents.backends.step import StepRequest, StepResult
 from stargrove.agents.git.worktree import Worktree
-from stargrove.agents.records import Node, StepName
+from stargrove.agents.records import Caps, Node, StepName
 from stargrove.agents.reports import file_report
 from stargrove.agents.running import wording
 from stargrove.agents.running.equipment import Equipment
@@ -54,8 +54,7 @@ class Stepper:
         if step is None:
             return None
 
-        def deadline(now: Node) -> float:
-            caps = now.assignment.caps
+        def deadline(caps: Caps) -> float:
             own = node.seconds_used + caps.step_seconds
             return min(own, iteration.clock + caps.iteration_seconds, caps.seconds)
 
