@@ -6,9 +6,11 @@ from contextlib import suppress
 
 import pytest
 
-from stargrove import Grove, NotFound, Outsider, UserError
+from stargrove import Assignment, Caps, Grove, NotFound, Outsider, UserError
 from tests.rigs.forest import raw_file
 from tests.rigs.lived_in import export_here, live_in, unpacked
+from tests.rigs.repository import make_repository
+from tests.rigs.workshop import Workshop
 
 # These belong to the installation, not to a space.
 SHARED_PARTS = {"backups", "models", "preferences", "providers", "storage", "index"}
@@ -16,7 +18,9 @@ SHARED_PARTS = {"backups", "models", "preferences", "providers", "storage", "ind
 MAKERS = """connectors.add episodes.add episodes.add_batch folders.link imports.example imports.run
     imports.preview memories.add memory.link_subjects policy.set policy.set_masks_secrets
     policy.set_mode policy.set_region policy.check profiles.save sessions.create skills.add
-    skills.remove spaces.create serving.outlet serving.start""".split()  # noqa: SIM905
+    skills.remove spaces.create serving.outlet serving.start agents.start
+    agents.set_step_prompt""".split()  # noqa: SIM905
+AGENTS = ("agents.", "reviews.")
 ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9A-Z]{26}\b")
 WORDS = re.compile("[Ll]isbon|Hilleberg|Garden|Baker|日记|Be brief|no-mail|vault-of")
 
@@ -38,7 +42,16 @@ def home(scripted, script, tmp_path):
     memories = [each.id for each in grove.memories.list("personal")]
     grove.support.resolve("personal", "ticket-1", summary="Sent to Lisbon.")
     connector = grove.connectors.add("github", repository="Lisbon/trams", url="http://127.0.0.1:9")
+    shop = Workshop(grove, tmp_path / "Lisbon")
+    say = lambda hands: (hands.say("Lisbon"), hands.write("Lisbon.txt", "Trams"))  # noqa: E731
+    node = shop.finish("Map Lisbon", "trams", made.garden, act=say, report="Lisbon is mapped.")
+    shop.start("Map Lisbon again", "ferries")
+    grove.agents.signal("ferries", "pause")
     return grove, {
+        **dict.fromkeys(["node", "node_id"], node.id),
+        "signal": "kill",
+        "caps": Caps(cost=9),
+        "directive": "Tidy up",
         **dict.fromkeys(["session_id", "left_id", "from_id"], made.garden),
         **dict.fromkeys(["right_id", "to_id"], fork),
         **dict.fromkeys(["text", "about", "title", "task", "query"], "Where do I live?"),
@@ -98,6 +111,7 @@ def results(call, arguments):
         "sessions": arguments["session_ids"],
         "trees": arguments["session_ids"],
         "episodes": [arguments["episode_id"]],
+        "ids": [*arguments["ids"], arguments["node"]],
     }
     optional = [{p.name: filters[p.name]} for p in parameters if p.name in filters]
     for extra in [{}, *optional]:
@@ -105,11 +119,14 @@ def results(call, arguments):
             yield repr(call(*first, **extra | required))
 
 
-def leaks(grove, arguments, ids):
+def leaks(grove, arguments, ids, parts=""):
     return {
         name
         for name, call in public_methods(grove)
-        if any(WORDS.search(r) or ids.intersection(ID.findall(r)) for r in results(call, arguments))
+        if name.startswith(parts)
+        and any(
+            WORDS.search(r) or ids.intersection(ID.findall(r)) for r in results(call, arguments)
+        )
     }
 
 
@@ -121,9 +138,14 @@ def test_no_public_method_reads_or_changes_another_space(home, script, tmp_path)
         return {name: content for name, content in files.items() if name.endswith(".jsonl")}
 
     before = everything(grove)
+    form = Assignment("Tidy up", make_repository(tmp_path / "other").path, "tidy")
     ids = set(ID.findall(b"".join(before.values()).decode()))
     with Grove(grove.data_dir, models_dir=grove.models_dir, space="Work", model=script) as other:
         assert leaks(other, arguments, ids) == set()
+        for name in ("trams", "ferries", grove.agents.get("ferries").id):
+            assert leaks(other, arguments | {"node": name, "node_id": name}, ids, AGENTS) == set()
+        with pytest.raises(NotFound):
+            other.agents.start(form, arguments["session_id"])
         own = other.sessions.create().id
         for foreign in ("session_id", "message_id", "episode_id"):
             with pytest.raises(NotFound):
@@ -139,7 +161,8 @@ def test_the_same_calls_do_find_it_all_from_within(home):
     grove, arguments = home
     reads = """sessions.get messages.path memories.list memory.search memory.context receipts.replay
         subjects.list profiles.list policy.get episodes.timeline folders.list connectors.list
-        support.resolutions outlet.episodes outlet.context"""
+        support.resolutions outlet.episodes outlet.context agents.get agents.list agents.output
+        reviews.get"""
     calls = dict(public_methods(grove))
     for name in reads.split():
         assert any(map(WORDS.search, results(calls[name], arguments))), name

@@ -18,6 +18,7 @@ READS = """
     backups.check branches.close_match branches.opening changes.cursor changes.events changes.since
     chat.settings erasure.is_pending history.next_redo history.next_undo labels.catalogue
     labels.counts messages.find policy.check sessions.ancestors sessions.forks_at
+    sky.has_nodes
 """
 # What it changes that is done by a command through another method.
 REACHED_THROUGH = {

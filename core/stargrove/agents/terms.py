@@ -1,8 +1,10 @@
 """Checking a root's assignment, and drawing a child's from its parent's."""
 
+import os
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from stargrove.agents.caps import ceiling_under, require_valid, require_within
@@ -53,7 +55,7 @@ def tidied(assignment: Assignment) -> Assignment:
         check=_line(assignment.check),
         scope=tidy_scope(_entries(assignment.scope)),
         backend=assignment.backend.strip().lower(),
-        model=_line(assignment.model),
+        model=_anchored(_line(assignment.model)),
         commands=_entries(assignment.commands),
         approvals=tuple(step for step in STEP_NAMES if step in approvals),
         base=_line(assignment.base),
@@ -115,6 +117,12 @@ def _child_caps(parent: Caps, asked: Mapping[str, Any]) -> Caps:
         # Its own step would otherwise hold all its money, and leave none for a child.
         return replace(caps, step_cost=min(caps.step_cost, caps.cost / 2))
     return caps
+
+
+def _anchored(model: str | None) -> str | None:
+    """A model file's path must mean the same to the runner, which works in another folder."""
+    is_path = model and (model[0] == "." or model.lower().endswith(".gguf"))
+    return str(Path(model).absolute()) if model and is_path and os.access(model, os.F_OK) else model
 
 
 def _entries(typed: Iterable[str]) -> tuple[str, ...]:

@@ -102,6 +102,14 @@ def test_each_refusal_names_its_cause_and_leaves_nothing(start, traces, user, tm
     assert (empty.branches(), list(plain.iterdir())) == ([], [])
 
 
+def test_a_models_file_is_found_from_any_folder(tree, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own.GGUF").touch()
+    typed = ["./own.GGUF", "own.GGUF", "lm_studio/author/model.gguf"]
+    stored = [tree.plant(f"n{n}", terms={"model": each}) for n, each in enumerate(typed)]
+    assert [each.assignment.model for each in stored] == [*[str(tmp_path / typed[1])] * 2, typed[2]]
+
+
 def test_with_no_git_nothing_starts(start, traces, tmp_path):
     before = traces()
     with pytest.MonkeyPatch.context() as patch:

@@ -11,6 +11,7 @@ from stargrove import (
     AgentBackend,
     Grove,
     Node,
+    NodeEvent,
     NodeOutput,
     NodeStep,
     UserError,
@@ -76,11 +77,8 @@ def show(agent: Which, as_json: AsJson = False) -> None:
         steps, events = grove.agents.steps(node.id), grove.agents.events(node.id)
         names = {each.id: each.name for each in grove.agents.list(node.subject)}
     happened = [(step.started_at, _step_line(step)) for step in steps]
-    happened += [
-        (each.at, row(each.name.replace("_", " "), f"by {names.get(each.actor, each.actor)}"))
-        for each in events
-    ]
-    lines = [*_details(node), *(row(minute(at), what) for at, what in sorted(happened))]
+    happened += [(event.at, _event_line(event, names)) for event in events]
+    lines = [*_details(node), *(f"{minute(at)}  {what}" for at, what in sorted(happened))]
     report(as_json, as_value(node) | {"steps": steps, "events": events}, lines)
 
 
@@ -174,6 +172,7 @@ def _details(node: Node) -> Iterator[str]:
     yield from described(
         {"id": node.id, "reason": node.reason, "subject": node.subject}
         | {name: value for name, value in vars(own).items() if name not in ("name", "caps")}
+        | {"scope": own.scope or "the whole repository"}
         | {"branch": node.branch, "worktree": None if node.outcome else node.worktree}
         | {"set aside": words.money(node.budget.set_aside)}
         | {"caps": " ".join(map(" ".join, as_options(own.caps)))}
@@ -183,6 +182,11 @@ def _details(node: Node) -> Iterator[str]:
 def _step_line(step: NodeStep) -> str:
     cost = "" if step.cost_basis == "free" else f"{words.money(step.cost)} ({step.cost_basis})"
     return row(f"{step.run}.{step.iteration} {step.name}", step.ending or "running", cost)
+
+
+def _event_line(event: NodeEvent, names: dict[str, str]) -> str:
+    what, who = event.name.replace("_", " "), names.get(event.actor, event.actor)
+    return what if event.actor == "app" else f"{what} by {who}"
 
 
 def _log_text(piece: NodeOutput, before: NodeOutput | None, step: NodeStep) -> str:

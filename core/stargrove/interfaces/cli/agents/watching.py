@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from rich.table import Table
 
 LOOK_SECONDS = 0.25
+TITLES = ("Agent", "State", "Iteration", "Spent", "Time", "Latest")
+GAP, NARROWEST = 2, 10
 COLOURS = {
     "running": "cyan",
     "waiting": "blue",
@@ -77,32 +79,58 @@ def _plain_line(node: Node) -> str:
 
 
 def _draw(grove: Grove, looks: Iterator[list[Node]], stream: TextIO) -> list[Node]:
+    """The last picture stays. Only `watch` takes the whole screen, which a resize cannot smear."""
     from rich.console import Console
     from rich.live import Live
 
+    console = Console(file=stream)
     nodes: list[Node] = []
-    with Live(console=Console(file=stream), auto_refresh=False, redirect_stdout=False) as live:
-        for nodes in looks:
-            live.update(_table(grove, nodes) if nodes else "", refresh=True)
+    try:
+        with Live(
+            console=console,
+            screen=stream is sys.stdout,
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,
+        ) as live:
+            for nodes in looks:
+                fits = len(nodes) < console.height
+                shown = [node for node in nodes if fits or node.is_live]
+                live.update(_table(grove, shown, console.width), refresh=True)
+    finally:
+        if nodes:
+            console.print(_table(grove, nodes, console.width))
     return nodes
 
 
-def _table(grove: Grove, nodes: Sequence[Node]) -> "Table":
-    """Every cell is a Text, so that brackets in what an agent wrote are never markup."""
+def _table(grove: Grove, nodes: Sequence[Node], width: int) -> "Table":
+    """Every cell is a Text, so that brackets in what an agent wrote are never markup.
+
+    In a narrow terminal the latest words give way first, and then the names, so no figure is cut.
+    """
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=None, pad_edge=False, header_style="dim", expand=True)
-    for title in ("Agent", "State", "Iteration", "Spent", "Time"):
-        table.add_column(title, no_wrap=True)
-    table.add_column("Latest", no_wrap=True, ratio=1, overflow="ellipsis")
+    rows = [[Text(title, "dim") for title in TITLES]]
     for node, name in zip(nodes, _branches(nodes), strict=True):
-        table.add_row(
-            Text(name, "bold" if goes_on(node) else ""),
-            Text(words.status(node), COLOURS.get(node.state, "magenta")),
-            *map(Text, (words.position(node), words.spending(node), words.time_used(node))),
-            Text(harmless(" ".join(_latest(grove, node).split())), "dim"),
+        rows.append(
+            [
+                Text(name, "bold" if goes_on(node) else ""),
+                Text(words.status(node), COLOURS.get(node.state, "magenta")),
+                *map(Text, (words.position(node), words.spending(node), words.time_used(node))),
+                Text(harmless(" ".join(_latest(grove, node).split())), "dim"),
+            ]
         )
+    names, *figures, _ = (max(cell.cell_len for cell in cells) for cells in zip(*rows, strict=True))
+    room = width - sum(each + GAP for each in figures)
+    widths = [min(names, max(room, NARROWEST)), *figures]
+    if (latest := room - names - GAP) >= NARROWEST:
+        widths.append(latest)
+    table = Table.grid(padding=(0, GAP))
+    for each in widths:
+        table.add_column(max_width=each, no_wrap=True, overflow="ellipsis")
+    for cells in rows:
+        table.add_row(*cells[: len(widths)])
     return table
 
 

@@ -62,12 +62,12 @@ def line(node: Node) -> str:
 
 def tree_lines(nodes: Iterable[Node]) -> Iterator[str]:
     for node in nodes:
-        yield "  " * node.name.count(".") + row(line(node), node.id)
+        yield "  " * node.name.count(".") + f"{line(node)}  {node.id}"
 
 
 def next_step(node: Node) -> str:
     """What the user can do about a node that no longer goes on by itself."""
-    if node.state == "awaiting_approval":
+    if node.state == "awaiting_approval" and node.signal in (None, "finish"):
         return f"Let its {node.step} step begin with `stargrove agent approve {node.name}`."
     if node.state == "paused":
         return f"Go on with `stargrove agent resume {node.name}`."
