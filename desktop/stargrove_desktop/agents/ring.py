@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
 from stargrove_desktop.agents.wording import standing
-from stargrove_desktop.sky.sprites import faded
+from stargrove_desktop.sky.sprites import blank, faded
 from stargrove_desktop.theme import Theme
 
 if TYPE_CHECKING:
@@ -81,9 +81,16 @@ def draw_badge(painter: QPainter, theme: Theme, at: QPointF, state: str) -> None
     badge(theme, state).paint(painter, QRect(corner.x() - 6, corner.y() - 6, 12, 12))
 
 
-def draw_node(painter: QPainter, theme: Theme, star: QPointF, radius: float, node: Node) -> None:
-    """The badge sits where the ring ends, so that it hides as little as it can of what is spent."""
+def node_sprite(
+    theme: Theme, radius: int, state: str, marks: tuple[int, int], density: float
+) -> QPixmap:
+    """To stamp with its middle on a star. The badge sits where the ring ends, to hide the least."""
     reach = radius + RING_GAP
-    draw_ring(painter, theme, star, reach, *notches(node))
-    centre = star + QPointF(-0.707, -0.707) * (reach + BADGE_RADIUS - 3)
-    draw_badge(painter, theme, QPointF(centre.toPoint()), standing(node))
+    half = reach + 2 * BADGE_RADIUS
+    sprite, middle = blank(QSize(2 * half, 2 * half), density), QPointF(half, half)
+    corner = middle + QPointF(-0.707, -0.707) * (reach + BADGE_RADIUS - 3)
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_ring(painter, theme, middle, reach, *marks)
+        draw_badge(painter, theme, QPointF(corner.toPoint()), state)
+    return sprite

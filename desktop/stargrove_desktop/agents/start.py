@@ -54,7 +54,8 @@ class StartDialog(QDialog):
         self._pages.addWidget(self._directive_page())
         self._directive.replace_text(typed.directive)
         self._directive.setFocus()
-        QShortcut(QKeySequence("Ctrl+Return"), self, self._go_on)
+        # A key that is held down must not go on from the directive to confirm the form.
+        QShortcut(QKeySequence("Ctrl+Return"), self, self._go_on).setAutoRepeat(False)
         if typed.assignment is not None and typed.read == typed.directive:
             self._show_form(typed.assignment)
 
@@ -131,10 +132,10 @@ class StartDialog(QDialog):
             self._turn_to(FORM)
             return
         self._set_reading(True)
-        latest = next(
-            (n for n in reversed(self._workspace.nodes.all.values()) if not n.is_record), None
-        )
-        grove, repo = self._workspace.grove, latest.assignment.repo if latest else None
+        nodes = [node for node in self._workspace.nodes.all.values() if not node.is_record]
+        own = [node for node in nodes if self._session_id in (node.id, node.origin_id)]
+        likely = own if own and self._session_id is not None else nodes
+        grove, repo = self._workspace.grove, likely[-1].assignment.repo if likely else None
 
         def draft() -> AssignmentDraft:
             return grove.agents.draft(directive, self._session_id, repo=repo, stop=self._stop)

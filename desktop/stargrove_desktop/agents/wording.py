@@ -20,7 +20,7 @@ def standing(node: Node) -> str:
 def standing_names() -> dict[str, str]:
     return {
         "running": tr("Working"),
-        "waiting": tr("Waiting for its children"),
+        "waiting": tr("Waiting for children"),
         "awaiting_approval": tr("Waiting for approval"),
         "paused": tr("Paused"),
         "completed": tr("Completed"),
@@ -64,7 +64,7 @@ def state_name(node: Node) -> str:
 
 
 def state_line(node: Node) -> str:
-    step = step_name(node.step) if node.step and node.is_live else ""
+    step = step_name(node.step) if node.step and node.is_live and node.state != "waiting" else ""
     return " · ".join(filter(None, (state_name(node), step)))
 
 

@@ -1,18 +1,19 @@
 """Drawing one frame of the sky."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
-from stargrove_desktop.agents.ring import draw_node
-from stargrove_desktop.agents.wording import described
+from stargrove_desktop.agents.ring import node_sprite, notches
+from stargrove_desktop.agents.wording import described, standing
 from stargrove_desktop.language import local_day, tr
 from stargrove_desktop.sky import marks
 from stargrove_desktop.sky.chart import Numbers, name_of
 from stargrove_desktop.sky.dust import Dust
-from stargrove_desktop.sky.frame import Drag, Frame, Level
+from stargrove_desktop.sky.frame import MOST_NODES, Drag, Frame, Level
 from stargrove_desktop.sky.labels import Label, Labels
 from stargrove_desktop.sky.lettering import Lettering
 from stargrove_desktop.sky.sprites import GLOW, Sprites, faded
@@ -28,6 +29,7 @@ class StarField:
     def __init__(self, theme: Theme, digest: Callable[[str], str]) -> None:
         self._theme, self._digest = theme, digest
         self._sprites, self._dust = Sprites(theme), Dust(theme)
+        self._node_sprite = lru_cache(2 * MOST_NODES)(partial(node_sprite, theme))
         self._letterings: dict[float, Lettering] = {}
 
     def paint(self, painter: QPainter, frame: Frame, density: float) -> list[Label]:
@@ -48,7 +50,7 @@ class StarField:
             self._draw_stars(painter, frame, frame.visible, density)
         if len(spotlight.lit):
             self._draw_hits(painter, frame, density)
-        self._draw_nodes(painter, frame)
+        self._draw_nodes(painter, frame, density)
         self._draw_marks(painter, frame)
         labels = Labels(frame, lettering, self._digest).placed
         for label in labels:
@@ -101,10 +103,13 @@ class StarField:
         for at, radius in frame.spots(lit):
             marks.draw_hit(painter, self._theme, at, radius)
 
-    def _draw_nodes(self, painter: QPainter, frame: Frame) -> None:
+    def _draw_nodes(self, painter: QPainter, frame: Frame, density: float) -> None:
         chart = frame.chart
         for number, (at, radius) in zip(frame.nodes, frame.spots(frame.nodes), strict=True):
-            draw_node(painter, self._theme, at, radius, chart.nodes[chart.stars[number].id])
+            node = chart.nodes[chart.stars[number].id]
+            sprite = self._node_sprite(radius, standing(node), notches(node), density)
+            half = round(sprite.deviceIndependentSize().width() / 2)
+            painter.drawPixmap(round(at.x()) - half, round(at.y()) - half, sprite)
 
     def _draw_marks(self, painter: QPainter, frame: Frame) -> None:
         chart, theme, spotlight = frame.chart, self._theme, frame.spotlight
