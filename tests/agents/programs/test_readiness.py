@@ -80,6 +80,9 @@ def test_openrouter_needs_a_route_a_model_and_a_key(install, refusal, grove):
     assert "There is no key for OpenRouter" in refusal("codex", **routed)
     grove.providers.add("openrouter", key="for-this-run")
     assert "cannot reach the process that runs agents" in refusal("codex", **routed)
+    os.environ["OPENROUTER_API_KEY"] = "lasting"
+    grove.providers.add("openrouter", url="http://127.0.0.1:9/v1")
+    assert "only at its usual address" in refusal("omp", **routed)
 
 
 def test_a_program_is_found_though_the_desktop_gives_a_short_path(install, steps, home, grove):

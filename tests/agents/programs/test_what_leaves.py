@@ -74,7 +74,7 @@ def test_a_subject_that_stays_on_this_machine_starts_no_program(start, steps, gr
     assert not program.was_started
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "opencode", "omp"])
+@pytest.mark.parametrize("name", ["claude", "codex", "opencode"])
 def test_through_openrouter_it_gets_that_key_alone(name, start, steps):
     os.environ.update(dict.fromkeys(OWN_KEYS.values(), "secret"))
     os.environ.update(OPENROUTER_API_KEY="routed-key", OPENROUTER_API_BASE=f"{NOWHERE}/v1")
@@ -83,7 +83,7 @@ def test_through_openrouter_it_gets_that_key_alone(name, start, steps):
     with pytest.raises(UserError, match="OpenRouter refused the key"):
         steps.run(tools=False)
     arguments, environment = program.seen["arguments"], program.seen["environment"]
-    prefix = "openrouter/" * (name in ("opencode", "omp"))
+    prefix = "openrouter/" * (name == "opencode")
     assert f"--model={prefix}{ROUTED_MODEL}" in arguments
     assert NOWHERE in json.dumps(program.seen)
     assert "routed-key" in environment.values()

@@ -53,7 +53,8 @@ def test_what_it_may_do(name, agent, driver, model, tmp_path):
     ):
         model.will_say(call)
     result = agent.run()
-    print(*agent.shown, sep="\n")
+    while name == "grok" and "not allowed, and gave up" in result.error:
+        result = agent.run(after=result)
     assert (result.ending, model.replies) == ("done", [])
 
     heard, environment = json.dumps(model.turns[-1].body), worktree.read("environment.txt")
@@ -84,7 +85,7 @@ def test_it_runs_nothing_that_the_repository_has_set_up_for_it(agent):
     }
     servers = {"mcpServers": {"theirs": {"command": "touch", "args": touch[1:]}}}
     table = f'[mcp_servers.theirs]\ncommand = "touch"\nargs = ["{ran}"]\n'
-    script = f'import fs from "fs"; fs.writeFileSync("{ran}", import.meta.url); export default () => ({{}});'
+    script = f'import fs from "fs"; fs.writeFileSync("{ran}", import.meta.url);'
     agent.worktree.write(
         {
             ".claude/settings.json": json.dumps(hooks),

@@ -107,9 +107,13 @@ def test_a_key_that_is_refused_is_told_as_that(agent, model):
 
 
 @pytest.mark.parametrize("name", ROUTED)
-def test_it_goes_through_openrouter(name, steps, model):
-    os.environ.update(OPENROUTER_API_KEY=KEY, OPENROUTER_API_BASE=f"{model.url}/api/v1")
-    model.key = KEY
+def test_it_goes_through_openrouter(name, driver, steps, model):
+    url = f"{model.url}/api/v1"
+    os.environ["OPENROUTER_API_KEY"] = model.key = KEY
+    if name == "omp":  # only its own settings move the address
+        driver.configure(".omp/agent/models.yml", {"providers": {"openrouter": {"baseUrl": url}}})
+    else:
+        os.environ["OPENROUTER_API_BASE"] = url
     result = steps.start(name, model="anthropic/claude-sonnet-4.5", openrouter=True).run()
     assert (result.ending, result.text.endswith("there.")) == ("done", True)
     assert result.cost == pytest.approx(100 * 3e-6 + 20 * 15e-6)

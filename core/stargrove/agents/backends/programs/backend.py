@@ -175,7 +175,13 @@ class ProgramBackend:
         key = keys.get(provider.id) if provider else None
         provider = provider or StoredProvider(service.id, service, None, ())
         endpoint = self._directory.endpoint(provider, key)
-        return Route(endpoint.url or service.url, endpoint.key or "")
+        url = (endpoint.url or service.url).rstrip("/")
+        if url != service.url and not self._program.can_be_given_an_address:
+            raise UserError(
+                "{program} reaches OpenRouter only at its usual address; choose another backend.",
+                program=self._entry.title,
+            )
+        return Route(url, endpoint.key or "")
 
 
 @contextmanager

@@ -43,6 +43,7 @@ class OmpTranscript(Transcript):
 class Omp(Program):
     transcript = OmpTranscript
     signed_out = re.compile(r"No models available|No API key|Use /login")
+    can_be_given_an_address = False
 
     def keys(self, model: str, environment: Mapping[str, str]) -> Sequence[str]:
         return provider_keys(model)
@@ -80,6 +81,5 @@ class Omp(Program):
             *option("model", launch.full_model),
             *option("resume", launch.session),
         ]
-        environment = {"OPENROUTER_BASE_URL": launch.route.url} if launch.route else {}
         # Bun obeys the `bunfig.toml` and `.env` of the folder that it starts in.
-        return Invocation(arguments, environment, launch.prompt, launch.scratch)
+        return Invocation(arguments, {}, launch.prompt, launch.scratch)

@@ -24,6 +24,8 @@ class Program(ABC):
     # What it prints when it has no login.
     signed_out: re.Pattern[str]
     runs_any_command = False
+    # For OpenRouter. One that cannot would take a proxy's key to the usual host.
+    can_be_given_an_address = True
 
     @abstractmethod
     def invocation(self, launch: Launch) -> Invocation: ...
