@@ -6,7 +6,7 @@ from .agents.git.records import CheckResult, FileDiff, Review
 from .agents.records import Assignment, Budget, Caps, Node, NodeEvent, NodeOutput, NodeStep
 from .agents.skill import SkillPlace
 from .archive.doctor import Finding
-from .archive.erasure_report import Erased, ErasurePreview, ErasureReport
+from .archive.erasing.report import Erased, ErasurePreview, ErasureReport
 from .archive.exports import ExportReport
 from .archive.storage import DiskUse, Place, Storage
 from .dialogue.branches import Comparison

@@ -19,6 +19,7 @@ from stargrove.agents.ledger import Ledger, read_ledger
 from stargrove.agents.node_messages import write_goal
 from stargrove.agents.node_rows import load_node, note_event, stored_settings, update_node
 from stargrove.agents.records import BRANCH_PREFIX, USER, Assignment, Caps, Node
+from stargrove.agents.star import describe
 from stargrove.errors import UserError
 from stargrove.forest import growth
 from stargrove.forest.records import load_session, require_quiet
@@ -129,7 +130,11 @@ def run_again(
     """Iterations and time start afresh. What was spent still counts."""
     node = load_node(transaction, node_id)
     require_rerunnable(node)
-    require_quiet(load_session(transaction, node.id))
+    require_quiet(session := load_session(transaction, node.id))
+    if session.status != "active":
+        raise UserError(
+            "The agent {name} is in the trash or the archive; restore it first.", name=node.name
+        )
     if caps is not None and caps != node.assignment.caps:
         node = change_caps(transaction, node.id, caps, actor)
     ledger = read_ledger(transaction, node.id)
@@ -146,6 +151,7 @@ def run_again(
         _require_money(ledger, parent, account.cap - account.spent)
     update_node(transaction, node.id, run=node.run + 1, iteration=0, seconds=0)
     _open_run(transaction, node.id)
+    describe(transaction, node.id)
     note_event(transaction, node.id, "run_again", actor)
     states.set_state(transaction, node.id, "running")
     return load_node(transaction, node.id)

@@ -15,6 +15,7 @@ from stargrove.agents.records import (
     StepName,
 )
 from stargrove.agents.reports import conclude
+from stargrove.agents.star import describe
 from stargrove.store import changes
 from stargrove.store.database import Transaction
 
@@ -154,5 +155,6 @@ def set_outcome(
     actor: str = USER,
 ) -> None:
     update_node(transaction, node_id, outcome=outcome)
+    describe(transaction, node_id)
     note_event(transaction, node_id, outcome, actor)
     changes.announce(transaction, f"agent_{outcome}", node_id)

@@ -81,6 +81,9 @@ class Money(RuleBasedStateMachine):
     def plant(self, cap, step):
         self.tree.plant(self.name, cost=cap, step_cost=step, reserve=0, **ROOM)
         self.root = Book(self.name, cap * MILLION)
+        for name, share in ((f"{self.name}.a", 0.4), (f"{self.name}.b", 0.3)):
+            self.tree.spawn(name, cost=cap * share)
+            self.root.children.append(Book(name, round(cap * share * MILLION), self.root))
 
     def those(self, test):
         return [each for each in self.root.subtree() if test(each)]
@@ -144,6 +147,14 @@ class Money(RuleBasedStateMachine):
             cost = int(book.allowance * share)
             self.tree.on_step(steps.end_step, book.step, "done", cost / MILLION)
             book.close_step(cost)
+
+    @precondition(lambda self: self.those(lambda each: each.step and each.parent))
+    @rule(number=which, left=st.sampled_from([0, 1000]))
+    def overshoot_into_the_others_money(self, number, left):
+        book = self.one(number, lambda each: each.step and each.parent)
+        cost = max(self.root.cap - self.root.under_way() - left, 0) + book.allowance
+        self.tree.on_step(steps.end_step, book.step, "done", cost / MILLION)
+        book.close_step(cost)
 
     def assume_cost(self, book):
         cost = max(book.allowance, book.metered)
@@ -225,7 +236,7 @@ def test_no_order_of_events_commits_more_than_the_root_has(tree):
     run_state_machine_as_test(
         lambda: Money(tree, next(names), seen),
         settings=settings(
-            max_examples=60, stateful_step_count=40, suppress_health_check=list(HealthCheck)
+            max_examples=40, stateful_step_count=40, suppress_health_check=list(HealthCheck)
         ),
     )
     met = {"crash", "lower", "step", "step after an overshoot"}

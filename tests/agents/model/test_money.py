@@ -128,3 +128,11 @@ def test_another_run_starts_its_counts_afresh_but_not_its_cost(tree):
         tree.agents.run_again("root")
     node = tree.agents.run_again("root", replace(caps, cost=2))
     assert (node.state, node.run, node.iteration, node.budget) == ("running", 2, 0, Budget(2, 1, 0))
+
+
+def test_a_node_that_is_off_the_map_does_not_run_again(scripted, tree):
+    node = tree.plant()
+    tree.end("root")
+    scripted.sessions.archive(node.id)
+    with pytest.raises(UserError, match="restore it first"):
+        tree.agents.run_again("root")

@@ -136,3 +136,15 @@ def test_a_name_means_the_node_that_still_has_its_branch(tree):
     assert tree[second.id].name == "修复"
     with pytest.raises(NotFound):
         tree.agents.get("%")
+
+
+def test_a_digest_stops_asking_for_a_review_once_there_is_none_to_give(scripted, tree):
+    node = tree.plant()
+    for settle in (
+        lambda: tree.agents.run_again("root"),
+        lambda: tree.act(states.set_outcome, "root", "merged"),
+    ):
+        tree.end("root")
+        assert "waits for review" in repr(scripted.digests.get(node.id))
+        settle()
+        assert "waits for review" not in repr(scripted.digests.get(node.id))

@@ -39,7 +39,7 @@ def merge(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Merge its work into the branch that it started from, and remove its own.
+    """Merge its work into the branch that `review` names, and remove its own.
 
     Example: stargrove agent merge AGENT
     """
@@ -47,8 +47,7 @@ def merge(
         node_id = grove.agents.get(agent).id
         commit = grove.reviews.merge(node_id, revision)
         node = grove.agents.get(node_id)
-    base = node.assignment.base
-    said = f"Merged into {base} as {commit[:10]}." if commit else f"It had nothing new for {base}."
+    said = f"Merged {node.branch} as {commit[:10]}." if commit else "It had nothing new to merge."
     report(as_json, as_value(node) | {"commit": commit}, [said])
 
 
@@ -100,6 +99,8 @@ def _lines(found: Review, with_patches: bool) -> Iterator[str]:
         yield "No file has changed."
     if check := found.check:
         yield f"The check {'passed' if check.passed else 'failed'}: {check.command}"
+        if check.outdated:
+            yield "The work has changed since that check."
         yield from (f"  {each}" for each in check.output.splitlines()[-CHECK_LINES:])
     for title, paths in (
         ("Conflicts", found.conflicts),
