@@ -214,9 +214,10 @@ def test_an_unknown_cost_is_marked_and_stored_sentences_are_translated(coder, pu
     coder.reads("智能体“adding”：等待审阅")
     coder.clicks("查看")
     assert coder.table("智能体")[0][4] == "≈$1.00"
-    assert coder.can_read("智能体称已完成。")
+    assert coder.can_read("没有设置检查。")
     view = coder.finds("输出", QPlainTextEdit)
-    coder.waits_until(lambda: "已撤销范围之外的改动：README.md" in view.toPlainText())
+    coder.waits_until(lambda: "：README.md" in view.toPlainText())
+    assert "outside the scope" not in view.toPlainText()
 
 
 def test_the_dashboard_steers_a_node(coder, puppet, start):
@@ -251,8 +252,10 @@ def test_the_dashboard_steers_a_node(coder, puppet, start):
     coder.reads("It was killed.")
     coder.clicks("Run again")
     coder.reads("start from zero")
+    puppet.listeners.clear()
     coder.clicks("Run again")
     coder.sees("adding", "running")
+    coder.waits_until(lambda: puppet.listeners)
     coder.clicks("Finish")
     coder.reads("Finishing…")
     coder.clicks("Stop")
