@@ -47,6 +47,10 @@ class Answer(BaseHTTPRequestHandler):
 
     server: Model
 
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the nodes are killed in mid-answer at the end
+            super().handle()
+
     def do_POST(self) -> None:
         began = time.monotonic()
         messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]

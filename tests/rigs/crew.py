@@ -174,9 +174,9 @@ class Crew:
 
     def __exit__(self, *_):
         try:
-            for runner in self.runners():
+            for runner in (runners := self.runners()):
                 with suppress(psutil.Error):
                     runner.terminate()
-            wait_until(lambda: not self.runners())
+            wait_until(lambda: not any(map(is_running, runners)))
         finally:
             self.model.__exit__()

@@ -109,6 +109,18 @@ def test_failures_in_a_row_end_it_though_its_check_passed_from_the_start(shop, e
     assert endings("down") == ["plan failed"] * 4
 
 
+def test_a_pause_does_not_make_work_of_an_iteration_that_did_none(shop, agents):
+    acts = dict.fromkeys(
+        ("execute", "review", "commit"), lambda _: StepResult("over_allowance", cost=0)
+    )
+    acts["plan"] = lambda hands: (agents.signal("idle", "pause"), dawdle(hands))
+    assert shop.finish("Mend it", "idle", act=acts, check=python("pass")).state == "paused"
+    acts["plan"] = acts["execute"]
+    agents.signal("idle", "resume")
+    shop.work()
+    assert agents.get("idle").state == "failed"
+
+
 def test_a_failed_step_is_tried_once_more(shop, endings):
     tries = [mend, fails]
     node = shop.finish("Mend it", "flaky", act=lambda hands: tries.pop()(hands), check=CHECK)

@@ -95,8 +95,7 @@ def test_a_runner_outlives_its_starter_and_a_crash_loses_no_work(grove, crew, tm
     runner = min(crew.runners(), key=psutil.Process.create_time)
     everyone = runner.children(recursive=True)
     assert psutil.Process(int(pid_file.read_text())) in everyone
-    for each in crew.runners():
-        each.kill()
+    runner.kill()
     wait_until(lambda: not any(map(is_running, everyone)))
     wait_until(lambda: {node.state for node in grove.agents.list()} == {"paused"})
     top, kid = grove.agents.list()

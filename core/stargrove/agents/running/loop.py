@@ -188,7 +188,7 @@ class NodeLoop:
         self._gather(may_answer=False)
         committed = self._worktree.commit(self._commit_message(self._reins.heed(is_ending=True)))
         self._stepper.conflicts = list(committed.unresolved)
-        has_changed = bool(committed.id) or self._worktree.snapshot() != start
+        has_changed = bool(committed.id) or self._has_changed_since(start)
         answers = [end for name, end in self._endings().items() if name not in ("prepare", "check")]
         ending: IterationEnding = "changed" if has_changed else "unchanged"
         if has_failed or not (has_changed or "done" in answers):
@@ -200,6 +200,11 @@ class NodeLoop:
                 run_check(self._reins, self._worktree, self._reins.heed())
         with self._space.write() as transaction:
             steps.end_iteration(transaction, self._id, ending)
+
+    def _has_changed_since(self, start: str | None) -> bool:
+        """An iteration that was resumed has lost its start, so any of the node's work counts."""
+        worktree = self._worktree
+        return worktree.snapshot() != start if start else bool(worktree.changed_paths())
 
     def _deserves_check(self, ending: IterationEnding) -> bool:
         """A check that passed from the start must not make a success of an agent that never ran."""
