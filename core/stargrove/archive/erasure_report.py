@@ -1,1 +1,0 @@
-from stargrove.archive.erasing.report import Erased, ErasurePreview, ErasureReport  # noqa: F401
