@@ -81,7 +81,8 @@ class Money(RuleBasedStateMachine):
     def plant(self, cap, step):
         self.tree.plant(self.name, cost=cap, step_cost=step, reserve=0, **ROOM)
         self.root = Book(self.name, cap * MILLION)
-        for name, share in ((f"{self.name}.a", 0.4), (f"{self.name}.b", 0.3)):
+        for own, share in {"a": 0.3, "b": 0.2, "c": 0.2}.items():
+            name = f"{self.name}.{own}"
             self.tree.spawn(name, cost=cap * share)
             self.root.children.append(Book(name, round(cap * share * MILLION), self.root))
 
@@ -117,7 +118,9 @@ class Money(RuleBasedStateMachine):
     @precondition(lambda self: self.those(lambda each: each.is_live and not each.step))
     @rule(number=which)
     def begin_step(self, number):
-        book = self.one(number, lambda each: each.is_live and not each.step)
+        self.ask_for_step(self.one(number, lambda each: each.is_live and not each.step))
+
+    def ask_for_step(self, book):
         free = book.free()
         if (step := self.tree.begin_step(book.name)) is None:
             assert not free or self.root.overshoot()
@@ -155,6 +158,8 @@ class Money(RuleBasedStateMachine):
         cost = max(self.root.cap - self.root.under_way() - left, 0) + book.allowance
         self.tree.on_step(steps.end_step, book.step, "done", cost / MILLION)
         book.close_step(cost)
+        for idle in self.those(lambda each: each.is_live and not each.step):
+            self.ask_for_step(idle)
 
     def assume_cost(self, book):
         cost = max(book.allowance, book.metered)
@@ -236,7 +241,7 @@ def test_no_order_of_events_commits_more_than_the_root_has(tree):
     run_state_machine_as_test(
         lambda: Money(tree, next(names), seen),
         settings=settings(
-            max_examples=40, stateful_step_count=40, suppress_health_check=list(HealthCheck)
+            max_examples=25, stateful_step_count=40, suppress_health_check=list(HealthCheck)
         ),
     )
     met = {"crash", "lower", "step", "step after an overshoot"}

@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 from stargrove import Assignment, Caps, UserError
+from stargrove.agents.backends.programs.finding import find_command
 from stargrove.agents.git.worktree import Worktree
 from stargrove.agents.tools import NodeTools
 from tests.rigs.repository import Checkout, make_repository
@@ -125,7 +126,8 @@ def test_a_backend_that_is_missing_or_signed_out_leaves_nothing(
 ):
     (programs := tmp_path / "bin").mkdir()
     monkeypatch.setattr(
-        "stargrove.agents.backends.programs.backend.search_path", lambda: str(programs)
+        "stargrove.agents.backends.programs.backend.find_command",
+        lambda name, _path: find_command(name, str(programs)),
     )
     before = traces()
     with pytest.raises(UserError, match="Codex is not installed; install it with"):
