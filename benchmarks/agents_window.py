@@ -156,12 +156,16 @@ def measure(window: Window, repository: Path, count: int, seconds: float) -> Non
     def written() -> int:
         return sum(len(piece.text) for node in nodes for piece in agents.output(node.id))
 
+    def all_write() -> bool:
+        assert not (idle := [n.reason for n in agents.list() if n.state != "running"]), idle
+        return all(agents.output(node.id, limit=1) for node in nodes)
+
     try:
-        run_until(lambda: all(agents.output(node.id, limit=1) for node in nodes))
+        run_until(all_write)
         before, began = written(), time.perf_counter()
         running = scenes(window, nodes, seconds)
         rate = (written() - before) / (time.perf_counter() - began)
-        assert all(node.state == "running" for node in agents.list()), agents.list()
+        assert all_write()
     finally:
         for node in agents.list():
             if node.is_live:
