@@ -1,7 +1,8 @@
 """Build the llama.cpp that the installers ship: the one inside the locked llama-cpp-python.
 
 Leaves `lib/`, which replaces the binding's own, and `licences/` in the folder given. It needs
-CMake and a C++ compiler; for Vulkan, also glslc and the Vulkan and SPIR-V headers.
+CMake and a C++ compiler; for Vulkan, also glslc, the loader, and the Vulkan and SPIR-V headers.
+glslc leaves out the shaders that it is too old for: Debian 12's, those for matrix cores.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST_MACOS = "14.0"  # as for the locked Qt
+OLDEST_VULKAN_HEADERS = 272  # the last number of 1.3.272, which goes on rising in 1.4
 
 EVERYWHERE = {
     "CMAKE_BUILD_TYPE": "Release",
@@ -75,9 +77,22 @@ def fetch_source(work: Path) -> Path:
     return source
 
 
-def build(into: Path, *, vulkan: bool = True, defines: dict[str, str] | None = None) -> Path:
+def require_vulkan_tools() -> None:
+    """The build itself would find old headers out only after all its shaders."""
+    sdk = Path(os.environ.get("VULKAN_SDK", "/usr"))
+    asking = ["c++", "-E", "-dM", "-isystem", "/usr/local/include", f"-I{sdk / 'include'}", "-"]
+    said = subprocess.run(asking, input=b"#include <vulkan/vulkan_core.h>", capture_output=True)
+    found = re.search(rb"VK_HEADER_VERSION (\d+)", said.stdout)
+    if not (found and int(found[1]) >= OLDEST_VULKAN_HEADERS and shutil.which("glslc")):
+        sys.exit(
+            f"Vulkan needs glslc, and Vulkan's headers 1.3.{OLDEST_VULKAN_HEADERS} or later, which "
+            "Debian 12 lacks; copy newer ones into /usr/local/include, or pass --no-vulkan."
+        )
+
+
+def build(into: Path, *, vulkan: bool = True) -> Path:
     """Returns the folder of libraries, at once if they were built with the same choices."""
-    options = EVERYWHERE | SYSTEMS[sys.platform] | (defines or {})
+    options = EVERYWHERE | SYSTEMS[sys.platform]
     if sys.platform != "darwin":
         options["GGML_VULKAN"] = "ON" if vulkan else "OFF"
     libraries, licences, stamp = into / "lib", into / "licences", into / "built"
@@ -85,6 +100,8 @@ def build(into: Path, *, vulkan: bool = True, defines: dict[str, str] | None = N
     if stamp.exists() and stamp.read_text("utf-8") == wanted:
         return libraries
 
+    if vulkan and sys.platform == "linux":
+        require_vulkan_tools()
     work = into / fingerprint(locked_binding())
     source, objects = fetch_source(work), work / "objects"
     flags = [f"-D{name}={value}" for name, value in options.items()]

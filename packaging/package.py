@@ -26,8 +26,6 @@ def main() -> int:
     # CMake and Ninja are in the environment, which need not be active.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     os.environ["MACOSX_DEPLOYMENT_TARGET"] = OLDEST_MACOS
-    # On Windows PyInstaller imports every package, and LiteLLM would then go to the network.
-    os.environ.update(LITELLM_OFFLINE_MODE="True", LITELLM_LOCAL_MODEL_COST_MAP="True")
     llama = (options.llama or work / "llama").resolve()
     if not options.llama:
         _build_llama(llama, ["--no-vulkan"] * options.no_vulkan)

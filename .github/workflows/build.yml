@@ -53,8 +53,14 @@ jobs:
         run: |
           apt-get update
           apt-get install -y --no-install-recommends glslc libvulkan-dev spirv-headers \
-            debootstrap imagemagick iproute2 xdotool xvfb libgtk-3-0 libxcb-randr0 libxcb-xfixes0
+            debootstrap imagemagick iproute2 xdotool xvfb libgtk-3-0 libxcb-randr0 libxcb-xfixes0 \
+            qemu-user mesa-vulkan-drivers
+          # Debian 12's own are too old for llama.cpp.
+          git clone --depth 1 --branch v1.4.341 https://github.com/KhronosGroup/Vulkan-Headers "$RUNNER_TEMP/vulkan"
+          cp -r "$RUNNER_TEMP"/vulkan/include/{vulkan,vk_video} /usr/local/include
       - run: python run.py package
+      - name: Try llama.cpp with no AVX2, and with and without Vulkan
+        run: .venv/bin/pytest tests/models/test_portable.py
       - name: Install and use it in a clean root
         run: |
           STARGROVE_MODELS_DIR=build/models python run.py models get starter

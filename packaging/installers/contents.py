@@ -1,10 +1,12 @@
 """What goes into the folder beyond what PyInstaller finds by itself, and what stays out."""
 
+import ast
 import importlib.util
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 from installers.distributions import needed, unneeded_modules
@@ -21,12 +23,16 @@ WHOLE_PACKAGES = (
     *OURS,
     "fastapi_offline",
     "latex2mathml",
-    "litellm",
-    "openai",
     "sqlite_vec",
     "tiktoken_ext",
     "ziafont",
     "ziamath",
+)
+# These go in whole too, but unread: PyInstaller would take most of the build's time over their
+# 60 MB of source, and on Windows would import them, which sends LiteLLM to the network.
+BULKY_PACKAGES = "litellm", "openai"
+IMPORT = re.compile(
+    r"^ *(import [\w., ]+|from \w[\w.]* import (?:\([^)]*\)|[\w, ]+))", re.MULTILINE
 )
 # We read one font of this package, and never import it.
 ICON_FONT = "qtawesome"
@@ -63,24 +69,37 @@ SHIPPED_FROM_LINUX = re.compile(
 
 
 def modules() -> list[str]:
-    names = [
-        ".".join(inside.with_suffix("").parts).removesuffix(".__init__")
-        for _, inside in _files_of_whole_packages()
-        if inside.suffix == ".py" and inside.stem != "__main__"
-    ]
-    return [*names, ICON_FONT]
+    return [*_sources_of(WHOLE_PACKAGES), ICON_FONT]
+
+
+def bulky_modules() -> list[tuple[str, str, str]]:
+    """As PyInstaller lists modules, where a dash is the source of a folder with no `__init__`."""
+    sources = {name: str(file) for name, file in _sources_of(BULKY_PACKAGES).items()}
+    folders = {name[: dot.start()]: "-" for name in sources for dot in re.finditer(r"\.", name)}
+    return [(name, source, "PYMODULE") for name, source in (folders | sources).items()]
+
+
+def bulky_imports() -> str:
+    """A program that imports all that they do, for PyInstaller to read in their place."""
+    statements = set()
+    for file in _sources_of(BULKY_PACKAGES).values():
+        for statement in IMPORT.findall(file.read_text("utf-8")):
+            if not statement.split()[1].startswith((*BULKY_PACKAGES, "__future__")):
+                with suppress(SyntaxError):  # a line of prose
+                    statements.add(ast.unparse(ast.parse(statement)))
+    return "\n".join(sorted(statements))
 
 
 def excluded_modules() -> list[str]:
-    return [*UNUSED_MODULES, *unneeded_modules()]
+    return [*BULKY_PACKAGES, *UNUSED_MODULES, *unneeded_modules()]
 
 
 def data_files() -> list[tuple[str, str]]:
     """Pairs of a file and its folder in the build."""
     files = [
         (str(file), str(inside.parent))
-        for file, inside in _files_of_whole_packages()
-        if inside.suffix not in (".py", ".pyc") and ".abi3" not in inside.suffixes
+        for file, inside in _files_of((*WHOLE_PACKAGES, *BULKY_PACKAGES))
+        if inside.suffix not in (".py", ".pyc")
     ]
     for each in needed().values():
         files += [
@@ -111,9 +130,17 @@ def is_shipped(inside: str, source: str) -> bool:
     return True
 
 
-def _files_of_whole_packages() -> Iterator[tuple[Path, PurePath]]:
+def _sources_of(packages: Iterable[str]) -> dict[str, Path]:
+    return {
+        ".".join(inside.with_suffix("").parts).removesuffix(".__init__"): file
+        for file, inside in _files_of(packages)
+        if inside.suffix == ".py" and inside.stem != "__main__"
+    }
+
+
+def _files_of(packages: Iterable[str]) -> Iterator[tuple[Path, PurePath]]:
     """By their files, since importing thousands of modules to list them takes minutes."""
-    for package in WHOLE_PACKAGES:
+    for package in packages:
         folder = OURS[package] / package if package in OURS else _folder_of(package)
         for file in sorted(folder.rglob("*")):
             if file.is_file():

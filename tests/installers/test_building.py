@@ -96,6 +96,14 @@ def test_development_tools_stay_out_and_what_we_need_does_not():
     assert excluded.isdisjoint({*contents.WHOLE_PACKAGES, "socksio", "yaml", "PySide6"})
 
 
+def test_the_packages_that_go_in_unread_bring_their_folders_and_what_they_import():
+    sources = {name: source for name, source, _ in contents.bulky_modules()}
+    assert sources["litellm"].endswith("__init__.py")
+    assert all(name.rpartition(".")[0] in sources for name in sources if "." in name)
+    assert "-" in sources.values()
+    assert "tiktoken" in compile(contents.bulky_imports(), "imports", "exec").co_names
+
+
 def test_each_systems_icon_holds_every_size(qapp, tmp_path):
     for name, content, sides in (
         ("icon.ico", icons.ico(), icons.ICO_SIDES),

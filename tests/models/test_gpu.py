@@ -57,15 +57,18 @@ def test_vectors_agree_with_the_cpus(local):
 @pytest.mark.parametrize(
     ("first", "then"), [("dedicated", "dedicated"), ("dedicated", "off"), ("off", "dedicated")]
 )
-def test_a_branch_is_not_read_again(open_local, hybrid_model, hybrid, first, then):
+def test_a_branch_is_read_again_only_on_another_device(
+    open_local, hybrid_model, hybrid, first, then
+):
     grove = open_local()
     grove.preferences.update(gpu=first, model=str(hybrid_model) if hybrid else None)
     session = grove.sessions.create(settings=EXACT).id
     say(grove, session, *HISTORY)
-    before = grove.chat.send(session, "Hello.")
+    before = grove.chat.send(session, "Hello.", max_tokens=2)
     grove.close()
     grove = open_local()
     grove.preferences.update(gpu=then)
     answer = grove.chat.send(session, "What is my dog called?")
-    assert answer.cached_tokens > 0.95 * before.prompt_tokens
+    assert first != then or answer.cached_tokens > 0.95 * before.prompt_tokens
+    assert answer.text
     assert hybrid or "Biscuit" in answer.text

@@ -115,6 +115,10 @@
       <translation>有 {count} 个对话在之后的导入中得到延续，将作为那次导入的一部分保留。</translation>
     </message>
     <message>
+      <source>A limit that you gave may not have been understood. Check the caps.</source>
+      <translation>你给的某个限制可能没被理解，请核对各项上限。</translation>
+    </message>
+    <message>
       <source>A link joins two sessions of one subject; choose those.</source>
       <translation>关联只能连接同一主题下的两个会话；请重新选择。</translation>
     </message>
@@ -220,7 +224,7 @@
     </message>
     <message>
       <source>A step's prompt can have up to {limit} characters; shorten it.</source>
-      <translation type="unfinished" />
+      <translation>步骤的提示词最多 {limit} 个字符；请缩短。</translation>
     </message>
     <message>
       <source>A summary holds at most {limit} characters; shorten it.</source>
@@ -417,6 +421,10 @@
     <message>
       <source>Already have one?</source>
       <translation>已经有模型？</translation>
+    </message>
+    <message>
+      <source>Also names its branch</source>
+      <translation>也用作它的分支名</translation>
     </message>
     <message>
       <source>Also recall from these subjects</source>
@@ -840,7 +848,7 @@
     </message>
     <message>
       <source>Changes outside the scope were undone: {paths}</source>
-      <translation>已撤销范围之外的改动：{paths}</translation>
+      <translation>范围之外的改动已撤销：{paths}</translation>
     </message>
     <message>
       <source>Changes…</source>
@@ -1988,15 +1996,15 @@
     </message>
     <message>
       <source>It has used all its iterations.</source>
-      <translation>它的轮数已用完。</translation>
+      <translation>轮数已用完。</translation>
     </message>
     <message>
       <source>It has used all its money, apart from any reserve.</source>
-      <translation>除收尾备用金外，它的预算已用完。</translation>
+      <translation>除预留部分外，预算已用完。</translation>
     </message>
     <message>
       <source>It has used all its time.</source>
-      <translation>它的时间已用完。</translation>
+      <translation>时间已用完。</translation>
     </message>
     <message>
       <source>It holds nothing.</source>
@@ -2048,19 +2056,19 @@
     </message>
     <message>
       <source>It was asked to finish before the goal was met.</source>
-      <translation>目标尚未达成，它已按要求收尾。</translation>
+      <translation>目标尚未达成，已按要求收尾。</translation>
     </message>
     <message>
       <source>It was asked to finish. There is no check.</source>
-      <translation>它已按要求收尾。没有设置检查。</translation>
+      <translation>已按要求收尾。没有设置检查。</translation>
     </message>
     <message>
       <source>It was asked to stop.</source>
-      <translation>它已按要求停止。</translation>
+      <translation>已按要求停止。</translation>
     </message>
     <message>
       <source>It was killed.</source>
-      <translation>它已被终止。</translation>
+      <translation>已被强行终止。</translation>
     </message>
     <message>
       <source>It will be given the digest of “{title}”.</source>
@@ -2091,12 +2099,8 @@
       <translation>轮数</translation>
     </message>
     <message>
-      <source>Its branch is named after it</source>
-      <translation>它的分支以此命名</translation>
-    </message>
-    <message>
       <source>Its goal has been erased; start a new agent.</source>
-      <translation type="unfinished" />
+      <translation>它的目标已被抹除；请启动新的智能体。</translation>
     </message>
     <message>
       <source>Its name, such as openai/text-embedding-3-small</source>
@@ -2519,8 +2523,8 @@
       <translation>更多</translation>
     </message>
     <message>
-      <source>More caps and options</source>
-      <translation>更多上限和选项</translation>
+      <source>More caps</source>
+      <translation>更多上限</translation>
     </message>
     <message>
       <source>More for this message</source>
@@ -2835,16 +2839,16 @@
       <translation>本机</translation>
     </message>
     <message>
-      <source>One a line, such as pytest or npm test.</source>
+      <source>One moment…</source>
+      <translation>请稍候…</translation>
+    </message>
+    <message>
+      <source>One per line, such as pytest or npm test.</source>
       <translation>每行一条，例如 pytest 或 npm test。</translation>
     </message>
     <message>
-      <source>One a line. Leave empty for the whole repository.</source>
+      <source>One per line. Leave empty for the whole repository.</source>
       <translation>每行一个。留空表示整个仓库。</translation>
-    </message>
-    <message>
-      <source>One moment…</source>
-      <translation>请稍候…</translation>
     </message>
     <message>
       <source>Online</source>
@@ -3811,10 +3815,6 @@
       <translation>其中一部分刚被抹除，因此什么都没有发送；请重试。</translation>
     </message>
     <message>
-      <source>Some steps' cost is unknown, so they count as their whole allowance: {amount}.</source>
-      <translation>部分步骤的费用未知，因此按其全部额度计：{amount}。</translation>
-    </message>
-    <message>
       <source>Something is being erased; wait for that to end, and try again.</source>
       <translation>正在抹除内容；请等它结束后再试。</translation>
     </message>
@@ -3900,7 +3900,7 @@
     </message>
     <message>
       <source>Stargrove met an error of its own ({kind}); resume this agent to try again.</source>
-      <translation>Stargrove 自身出了错（{kind}）；点“继续”可让此智能体重试。</translation>
+      <translation>Stargrove 自身出现错误（{kind}）；恢复此智能体即可重试。</translation>
     </message>
     <message>
       <source>Stargrove was closed or crashed while this agent ran; resume it to go on.</source>
@@ -4268,11 +4268,11 @@
     </message>
     <message>
       <source>The agent has stopped making changes. There is no check.</source>
-      <translation>智能体已不再改动。没有设置检查。</translation>
+      <translation>智能体已不再做出改动。没有设置检查。</translation>
     </message>
     <message>
       <source>The agent says that it is done. There is no check.</source>
-      <translation>智能体称已完成。没有设置检查。</translation>
+      <translation>智能体表示已完成。没有设置检查。</translation>
     </message>
     <message>
       <source>The agent {name} above it is paused; resume that one.</source>
@@ -4388,7 +4388,7 @@
     </message>
     <message>
       <source>The check exited with code {code}.</source>
-      <translation>检查以退出码 {code} 结束。</translation>
+      <translation>检查已退出，退出码为 {code}。</translation>
     </message>
     <message>
       <source>The check failed.</source>
@@ -4399,12 +4399,24 @@
       <translation>检查尚未运行。</translation>
     </message>
     <message>
+      <source>The check passed, but the agent changed the check's own file.</source>
+      <translation>检查已通过，但智能体改动了检查自身的文件。</translation>
+    </message>
+    <message>
+      <source>The check passed, but the work has changed since.</source>
+      <translation>检查曾经通过，但之后成果又有改动。</translation>
+    </message>
+    <message>
       <source>The check passed.</source>
       <translation>检查已通过。</translation>
     </message>
     <message>
+      <source>The check passed. The agent changed existing tests; read them before merging.</source>
+      <translation>检查已通过。智能体改动了已有的测试，合并前请先查看。</translation>
+    </message>
+    <message>
       <source>The check was stopped, since its time was up.</source>
-      <translation>检查因超时而停止。</translation>
+      <translation>时间已到，检查已停止。</translation>
     </message>
     <message>
       <source>The command {command} has a quotation that is not closed.</source>
@@ -4556,11 +4568,15 @@
     </message>
     <message>
       <source>The middle of this step's output is left out, since it was too long.</source>
-      <translation>此步骤的输出太长，已省略中间部分。</translation>
+      <translation>此步骤的输出过长，中间部分已省略。</translation>
     </message>
     <message>
       <source>The model gave no answer.</source>
       <translation>模型没有给出回答。</translation>
+    </message>
+    <message>
+      <source>The name that you gave is in use or not allowed.</source>
+      <translation>你给的名称已被占用或不能使用。</translation>
     </message>
     <message>
       <source>The new key</source>
@@ -4585,6 +4601,10 @@
     <message>
       <source>The path of {name} is not valid Unicode; rename it.</source>
       <translation>{name} 的路径不是有效的 Unicode；请重命名。</translation>
+    </message>
+    <message>
+      <source>The paths that you gave could not be used. List them here.</source>
+      <translation>你给的路径无法使用，请在此列出。</translation>
     </message>
     <message>
       <source>The policy cannot be read, so nothing was sent; open it and save it again.</source>
@@ -4620,11 +4640,11 @@
     </message>
     <message>
       <source>The process that runs agents could not be started; {path} says why.</source>
-      <translation type="unfinished" />
+      <translation>无法启动运行智能体的进程；原因见 {path}。</translation>
     </message>
     <message>
       <source>The process that runs agents was asked to exit; resume this agent to go on.</source>
-      <translation>运行智能体的进程被要求退出；点“继续”可接着运行。</translation>
+      <translation>运行智能体的进程已按要求退出；恢复此智能体即可继续。</translation>
     </message>
     <message>
       <source>The rebuilt prompt differs from the original.</source>
@@ -4712,11 +4732,11 @@
     </message>
     <message>
       <source>The step was stopped, since its allowance was spent.</source>
-      <translation>此步骤因额度用完而停止。</translation>
+      <translation>额度已用完，此步骤已停止。</translation>
     </message>
     <message>
       <source>The step was stopped, since its time was up.</source>
-      <translation>此步骤因超时而停止。</translation>
+      <translation>时间已到，此步骤已停止。</translation>
     </message>
     <message>
       <source>The subjects that it came from</source>
@@ -4861,6 +4881,10 @@
     <message>
       <source>There is no key named {name}; check the list of them.</source>
       <translation>没有名为 {name} 的密钥；请查看密钥列表。</translation>
+    </message>
+    <message>
+      <source>There is no keyring here, so the key for {provider} cannot reach the process that runs agents; set up a keyring, or choose another model.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>There is no keyring here, so the key for {provider} cannot reach the process that runs agents; set {variable} and start Stargrove again.</source>
@@ -5551,6 +5575,10 @@
       <translation>给它起个什么名字？</translation>
     </message>
     <message>
+      <source>What should it do now?</source>
+      <translation>接下来要它做什么？</translation>
+    </message>
+    <message>
       <source>What should it do?</source>
       <translation>要它做什么？</translation>
     </message>
@@ -5731,6 +5759,10 @@
       <translation>此后你在另外 {count} 项中写过内容。它们会完整保留，除非你选择连同所写的内容一并删除。</translation>
     </message>
     <message>
+      <source>You may leave this empty.</source>
+      <translation>可以不填。</translation>
+    </message>
+    <message>
       <source>You stopped this answer.</source>
       <translation>你停止了这条回答。</translation>
     </message>
@@ -5901,6 +5933,10 @@
     <message>
       <source>too long: sent by summary and recall</source>
       <translation>过长：以摘要和回忆发送</translation>
+    </message>
+    <message>
+      <source>{amount} is assumed, for steps whose cost is not known.</source>
+      <translation>其中 {amount} 是估计值，因为部分步骤的费用未知。</translation>
     </message>
     <message>
       <source>{count} minutes</source>
@@ -6348,7 +6384,7 @@
     </message>
     <message>
       <source>{path} cannot be read as UTF-8 text; save it so, or reset that step's prompt.</source>
-      <translation type="unfinished" />
+      <translation>无法以 UTF-8 文本读取 {path}；请以该编码保存，或重置该步骤的提示词。</translation>
     </message>
     <message>
       <source>{path} cannot be read; check that it is a file and that you may open it.</source>
