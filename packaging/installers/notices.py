@@ -98,8 +98,8 @@ def of_other_file(path: Path, ours: tuple[Path, ...] = ()) -> Notice | None:
     if "site-packages" in path.parts:
         is_covered = "PyInstaller" in path.parts
     else:
-        python = sysconfig.get_path("stdlib") if sys.platform == "linux" else sys.base_prefix
-        homes = (Path(home).resolve() for home in (ROOT, python, *ours))
+        python = Path(sysconfig.get_path("stdlib") if sys.platform == "linux" else sys.base_prefix)
+        homes = (home.resolve() for home in (ROOT, python, *ours))
         is_covered = any(map(path.resolve().is_relative_to, homes))
     if not is_covered:
         raise BuildFailed(f"{path} would be shipped, and its licence is not known.")

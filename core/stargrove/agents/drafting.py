@@ -111,7 +111,7 @@ class Drafter:
         usual = (checkout_at(Path(repo)) if repo else None) or _usual_repository(session, earlier)
         known = [*(Path(node.assignment.repo) for node in earlier), *filter(None, [usual])]
         goal, values = _by_rules(directive, usual, {each.name.lower(): each for each in known})
-        reader = self._background.choose(session and session.settings.model)
+        reader = self._background.choose(session.settings.model if session else None)
         if reader and MORE_THAN_A_GOAL.search(goal):
             # Without a session it may be about any subject, and one of them may be local only.
             sources = [session.id] if session else map(subject_source, keys)
@@ -153,7 +153,7 @@ def _filled(
     """What was said and cannot be used is asked for again, never passed over."""
     repo = values.get("repo", usual)
     is_found = repo is not None and not values.get("lost")
-    check = values.get("check", usual_check(repo) if is_found else None)
+    check = values.get("check", usual_check(repo) if repo and is_found else None)
     taken = {n.name.casefold() for n in earlier if n.outcome is None and n.assignment.repo == repo}
     name = _usable(branch_name, values.get("name", "")) and values["name"]
     scope = _usable(tidy_scope, values.get("scope", ()))

@@ -94,10 +94,14 @@ def require_unused(transaction: Transaction, assignment: Assignment, branch: str
 
 
 def usual_share(transaction: Transaction, parent: Node) -> float:
-    """What a child gets if no sum is named: as much as each sibling to come, and the parent."""
-    ledger = read_ledger(transaction, parent.id)
-    places = parent.assignment.caps.children - _live_children(ledger, parent.id)
-    return dollars(_spare(ledger, parent) // (max(places, 1) + 1))
+    """What a child gets if no sum is named: as much as each sibling to come, and the parent.
+
+    Shares shrink at each level until none pays for a request. So a child gets the worth of one of
+    its parent's steps at least, if that can be spared.
+    """
+    ledger, caps = read_ledger(transaction, parent.id), parent.assignment.caps
+    spare, places = _spare(ledger, parent), caps.children - _live_children(ledger, parent.id)
+    return dollars(max(spare // (max(places, 1) + 1), min(spare, micro(caps.step_cost))))
 
 
 def change_caps(transaction: Transaction, node_id: str, caps: Caps, actor: str = USER) -> Node:

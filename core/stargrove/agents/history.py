@@ -16,12 +16,10 @@ def steps_of(transaction: Transaction, node_id: str, *, current: bool = False) -
     )
     return [
         NodeStep(
-            **row
-            | {
-                "cost": dollars(row["cost"]),
-                "started_at": moment(row["started_at"]),
-                "ended_at": row["ended_at"] and moment(row["ended_at"]),
-            }
+            cost=dollars(row.pop("cost")),
+            started_at=moment(row.pop("started_at")),
+            ended_at=(ended_at := row.pop("ended_at")) and moment(ended_at),
+            **row,
         )
         for row in rows
     ]

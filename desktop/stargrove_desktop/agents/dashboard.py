@@ -35,7 +35,7 @@ class Dashboard(QDialog):
         self.tree.table.setFixedWidth(TREE_WIDTH)
         self._total = label(role="caption")
         self._pages = QStackedWidget()
-        self._pages.addWidget(_invitation(commands))
+        self._pages.addWidget(invitation := _invitation(commands))
         self._pages.addWidget(
             frame("", stretched(row(self.tree.table, self.details, spacing=24), 1))
         )
@@ -61,7 +61,7 @@ class Dashboard(QDialog):
         self._nodes.wake()
         self._show_nodes(set())
         self.tree.choose(node_id)
-        (self.tree.table if self._nodes.all else self._pages.currentWidget()).setFocus()
+        (self.tree.table if self._nodes.all else invitation).setFocus()
 
     def _show_nodes(self, changed: set[str]) -> None:
         nodes = self._nodes.all

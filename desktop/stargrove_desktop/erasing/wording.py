@@ -44,7 +44,9 @@ def about_agents(preview: ErasurePreview) -> str:
     if preview.branches:
         shown = ", ".join(preview.branches[:MOST_BRANCHES])
         more = "…" * (len(preview.branches) > MOST_BRANCHES)
-        lines.append(tr("Their commits stay in your repository, on {branches}.", branches=shown + more))
+        lines.append(
+            tr("Their commits stay in your repository, on {branches}.", branches=shown + more)
+        )
     return " ".join(lines)
 
 

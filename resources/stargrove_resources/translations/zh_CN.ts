@@ -44,15 +44,15 @@
     </message>
     <message>
       <source>A child cannot be named {name}; choose another name.</source>
-      <translation type="unfinished" />
+      <translation>子智能体不能叫 {name}；请换一个名字。</translation>
     </message>
     <message>
       <source>A child needs money, and the agent {name} can spare {spare}; give it some of that, or do this work without a child.</source>
-      <translation type="unfinished" />
+      <translation>子智能体需要预算，而智能体 {name} 最多能拨出 {spare}；请从中分给它一些，或不用子智能体完成这项工作。</translation>
     </message>
     <message>
       <source>A child's cap on {name} can be at most {most} under this parent; ask for less.</source>
-      <translation type="unfinished" />
+      <translation>在这个父智能体下，子智能体的 {name} 上限最多为 {most}；请调低。</translation>
     </message>
     <message>
       <source>A command that passes when it is done</source>
@@ -60,7 +60,7 @@
     </message>
     <message>
       <source>A command, a path or a model's name is plain text of at most {limit} characters.</source>
-      <translation type="unfinished" />
+      <translation>命令、路径和模型名称须为纯文本，最多 {limit} 个字符。</translation>
     </message>
     <message>
       <source>A connector reads GitHub, Slack, Notion, Zendesk or Gmail into a subject, when you ask it to. It changes nothing there, and its token stays in this computer's keyring.</source>
@@ -72,7 +72,7 @@
     </message>
     <message>
       <source>A directive holds at most {limit} characters; put the details in a file of the repository.</source>
-      <translation type="unfinished" />
+      <translation>指令最多 {limit} 个字符；请把细节写进仓库里的文件。</translation>
     </message>
     <message>
       <source>A field is longer than {limit} characters; shorten it.</source>
@@ -88,11 +88,11 @@
     </message>
     <message>
       <source>A goal holds at most {limit} characters; put the details in a file of the repository.</source>
-      <translation type="unfinished" />
+      <translation>目标最多 {limit} 个字符；请把细节写进仓库里的文件。</translation>
     </message>
     <message>
       <source>A graphics card or Apple silicon, if there is one</source>
-      <translation type="unfinished" />
+      <translation>独立显卡或 Apple 芯片（如果有）</translation>
     </message>
     <message>
       <source>A key or password in what was recalled was masked.</source>
@@ -136,7 +136,7 @@
     </message>
     <message>
       <source>A message to an agent holds at most {limit} characters; shorten it.</source>
-      <translation type="unfinished" />
+      <translation>给智能体的消息最多 {limit} 个字符；请缩短。</translation>
     </message>
     <message>
       <source>A model on this computer</source>
@@ -360,7 +360,7 @@
     </message>
     <message>
       <source>Agents are still at work; pause them and try again.</source>
-      <translation type="unfinished" />
+      <translation>仍有智能体在工作；请先暂停它们，再试一次。</translation>
     </message>
     <message>
       <source>Agents are still working</source>
@@ -368,15 +368,15 @@
     </message>
     <message>
       <source>Agents in several repositories are named {name}; give the id instead.</source>
-      <translation type="unfinished" />
+      <translation>多个仓库里都有名为 {name} 的智能体；请改用它的 ID。</translation>
     </message>
     <message>
       <source>Agents need git {needed} or later, and this is {found}. Update git.</source>
-      <translation type="unfinished" />
+      <translation>智能体需要 git {needed} 或更高版本，而当前是 {found}。请更新 git。</translation>
     </message>
     <message>
       <source>Agents need git. Install it from git-scm.com, and try again.</source>
-      <translation type="unfinished" />
+      <translation>智能体需要 git。请从 git-scm.com 安装后再试。</translation>
     </message>
     <message>
       <source>Agents still working: {count}</source>
@@ -384,11 +384,11 @@
     </message>
     <message>
       <source>Agents' branches and commits, and the transcripts that their own programs keep</source>
-      <translation type="unfinished" />
+      <translation>智能体的分支和提交，以及它们所用程序自行保存的记录</translation>
     </message>
     <message>
       <source>Agents' worktrees</source>
-      <translation type="unfinished" />
+      <translation>智能体的工作树</translation>
     </message>
     <message>
       <source>All</source>
@@ -436,7 +436,7 @@
     </message>
     <message>
       <source>An agent can change only the caps of its own children.</source>
-      <translation type="unfinished" />
+      <translation>智能体只能更改自己的子智能体的上限。</translation>
     </message>
     <message>
       <source>An agent can read a ticked subject and add to it, and may send what it reads to its own provider. Local-only subjects are not offered.</source>
@@ -444,19 +444,19 @@
     </message>
     <message>
       <source>An agent has at most {limit} paths and as many commands; name fewer.</source>
-      <translation type="unfinished" />
+      <translation>一个智能体最多有 {limit} 个路径和同样多的命令；请减少一些。</translation>
     </message>
     <message>
       <source>An agent is at work in this session; tell the agent, or fork the session to talk about it.</source>
-      <translation type="unfinished" />
+      <translation>智能体正在这个会话里工作；请给它留言，或分叉出新会话来讨论。</translation>
     </message>
     <message>
       <source>An agent is still at work there; pause it or kill it, and try again.</source>
-      <translation type="unfinished" />
+      <translation>那里仍有智能体在工作；请先暂停或终止它，再试一次。</translation>
     </message>
     <message>
       <source>An agent needs a goal and a repository; fill them in.</source>
-      <translation type="unfinished" />
+      <translation>智能体需要目标和仓库；请填写。</translation>
     </message>
     <message>
       <source>An agent works towards a goal in a repository, on a branch of its own.</source>
@@ -476,7 +476,7 @@
     </message>
     <message>
       <source>An agent's name is 1 to {most} letters, digits, - or _, and does not begin with -.</source>
-      <translation type="unfinished" />
+      <translation>智能体的名字由 1 到 {most} 个文字、数字、- 或 _ 组成，且不能以 - 开头。</translation>
     </message>
     <message>
       <source>An answer is still being written there; wait for it, or stop it.</source>
@@ -552,7 +552,7 @@
     </message>
     <message>
       <source>Any GPU, even an integrated one</source>
-      <translation type="unfinished" />
+      <translation>任何 GPU，包括集成显卡</translation>
     </message>
     <message>
       <source>Any OpenAI-compatible server</source>
@@ -904,7 +904,7 @@
     </message>
     <message>
       <source>Choose finish, stop or kill.</source>
-      <translation type="unfinished" />
+      <translation>请选择 finish、stop 或 kill。</translation>
     </message>
     <message>
       <source>Choose from 1 to {limit} models.</source>
@@ -1652,27 +1652,27 @@
     </message>
     <message>
       <source>Git cannot name a branch {branch}. Choose another name.</source>
-      <translation type="unfinished" />
+      <translation>Git 不接受 {branch} 作为分支名。请换一个名字。</translation>
     </message>
     <message>
       <source>Git cannot name a worktree {name}.</source>
-      <translation type="unfinished" />
+      <translation>Git 不接受 {name} 作为工作树的名字。</translation>
     </message>
     <message>
       <source>Git could not be run in {folder}: {reason}</source>
-      <translation type="unfinished" />
+      <translation>无法在 {folder} 中运行 Git：{reason}</translation>
     </message>
     <message>
       <source>Git did not finish within {seconds} seconds, and was stopped.</source>
-      <translation type="unfinished" />
+      <translation>Git 未能在 {seconds} 秒内完成，已被停止。</translation>
     </message>
     <message>
       <source>Git is not signed in to {remote}. Push once with your usual git program, so that it remembers you, and try again.</source>
-      <translation type="unfinished" />
+      <translation>Git 尚未登录 {remote}。请先用你常用的 git 程序推送一次，让它记住你的身份，然后再试。</translation>
     </message>
     <message>
       <source>Git reported: {reason}</source>
-      <translation type="unfinished" />
+      <translation>Git 报告：{reason}</translation>
     </message>
     <message>
       <source>GitHub has no public repository {name}; check the name, or give the connector a token.</source>
@@ -1944,19 +1944,19 @@
     </message>
     <message>
       <source>It cannot be merged, because a merge or a rebase is under way in {folder}. Finish it first.</source>
-      <translation type="unfinished" />
+      <translation>无法合并，因为 {folder} 中正在进行合并或变基。请先完成它。</translation>
     </message>
     <message>
       <source>It cannot be merged, because these changes are outside the agent's scope: {paths}</source>
-      <translation type="unfinished" />
+      <translation>无法合并，因为这些改动超出了智能体的范围：{paths}</translation>
     </message>
     <message>
       <source>It cannot be merged, because these files conflict with {branch}: {paths}. Run the agent again to have it settle them.</source>
-      <translation type="unfinished" />
+      <translation>无法合并，因为这些文件与 {branch} 冲突：{paths}。请再次运行智能体，让它解决冲突。</translation>
     </message>
     <message>
       <source>It cannot be merged, because these new files differ from others only by letter case, which macOS and Windows ignore: {paths}</source>
-      <translation type="unfinished" />
+      <translation>无法合并，因为这些新文件与其他文件只有大小写之别，而 macOS 和 Windows 不区分大小写：{paths}</translation>
     </message>
     <message>
       <source>It changed paths outside its scope: {paths}.</source>
@@ -2069,6 +2069,18 @@
     <message>
       <source>It was killed.</source>
       <translation>已被强行终止。</translation>
+    </message>
+    <message>
+      <source>It was paused, because a backup was restored.</source>
+      <translation>因为恢复了备份，它已被暂停。</translation>
+    </message>
+    <message>
+      <source>It was paused, because something that it had read was erased.</source>
+      <translation>因为它读过的内容被抹除，它已被暂停。</translation>
+    </message>
+    <message>
+      <source>It was restored as a record, and cannot run again.</source>
+      <translation>它是作为记录恢复的，不能再次运行。</translation>
     </message>
     <message>
       <source>It will be given the digest of “{title}”.</source>
@@ -2440,7 +2452,7 @@
     </message>
     <message>
       <source>Merging would overwrite uncommitted changes in {folder}: {paths}. Commit them or move them away first.</source>
-      <translation type="unfinished" />
+      <translation>合并会覆盖 {folder} 中未提交的改动：{paths}。请先提交或移走它们。</translation>
     </message>
     <message>
       <source>Message</source>
@@ -2592,7 +2604,7 @@
     </message>
     <message>
       <source>Name the model to use through OpenRouter, as AUTHOR/MODEL.</source>
-      <translation type="unfinished" />
+      <translation>请以 AUTHOR/MODEL 的形式写明要通过 OpenRouter 使用的模型。</translation>
     </message>
     <message>
       <source>New agent…</source>
@@ -2800,11 +2812,11 @@
     </message>
     <message>
       <source>Nothing was merged, because the work has changed. Review it again.</source>
-      <translation type="unfinished" />
+      <translation>没有合并，因为工作内容已经变了。请重新审阅。</translation>
     </message>
     <message>
       <source>Nothing was pushed, because {remote} has other work on the branch {branch}.</source>
-      <translation type="unfinished" />
+      <translation>没有推送，因为 {remote} 的 {branch} 分支上有别的改动。</translation>
     </message>
     <message>
       <source>Notion lists only the pages that were edited last; share fewer with each connection to reach the rest.</source>
@@ -2920,7 +2932,7 @@
     </message>
     <message>
       <source>OpenRouter refused the key; enter it again under Providers.</source>
-      <translation type="unfinished" />
+      <translation>OpenRouter 拒绝了密钥；请在“服务商”中重新输入。</translation>
     </message>
     <message>
       <source>Optional</source>
@@ -3548,7 +3560,7 @@
     </message>
     <message>
       <source>Run local models on</source>
-      <translation type="unfinished" />
+      <translation>本地模型运行于</translation>
     </message>
     <message>
       <source>Run this once in a terminal, and start Claude Code again.</source>
@@ -4124,7 +4136,7 @@
     </message>
     <message>
       <source>That agent has not ended; stop it or kill it first.</source>
-      <translation type="unfinished" />
+      <translation>那个智能体还没有结束；请先停止或终止它。</translation>
     </message>
     <message>
       <source>That answer is still being written; wait for it to end.</source>
@@ -4224,7 +4236,7 @@
     </message>
     <message>
       <source>That takes {amount} from the agent {name}, which can spare only {spare}.</source>
-      <translation type="unfinished" />
+      <translation>这需要从智能体 {name} 拨出 {amount}，而它最多只能拨出 {spare}。</translation>
     </message>
     <message>
       <source>That text has no label {name}; check its labels.</source>
@@ -4260,7 +4272,7 @@
     </message>
     <message>
       <source>The CPU only</source>
-      <translation type="unfinished" />
+      <translation>仅 CPU</translation>
     </message>
     <message>
       <source>The Slack app lacks the scope {scope}; add it to the user token scopes, install the app again, and sync again.</source>
@@ -4276,55 +4288,59 @@
     </message>
     <message>
       <source>The agent {name} above it is paused; resume that one.</source>
-      <translation type="unfinished" />
+      <translation>它的上级智能体 {name} 已暂停；请让那一个继续。</translation>
     </message>
     <message>
       <source>The agent {name} allows {count} levels below it; do this work without a child.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 之下最多允许 {count} 层；请不用子智能体完成这项工作。</translation>
     </message>
     <message>
       <source>The agent {name} has already spent or set aside {amount}; its cap cannot be lower.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 已花费或预留 {amount}；上限不能比这更低。</translation>
     </message>
     <message>
       <source>The agent {name} has ended; run it again if it should go on.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 已结束；要让它接着做，请再次运行。</translation>
     </message>
     <message>
       <source>The agent {name} has not ended yet.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 还没有结束。</translation>
     </message>
     <message>
       <source>The agent {name} has not read your last {count} messages; wait until it has.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 还没读你最近的 {count} 条消息；请等它读完。</translation>
     </message>
     <message>
       <source>The agent {name} has spent {amount}, which is all of its cap; raise the cap first.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 已花费 {amount}，达到了上限；请先提高上限。</translation>
+    </message>
+    <message>
+      <source>The agent {name} is in the trash or the archive; restore it first.</source>
+      <translation>智能体 {name} 在回收站或归档中；请先恢复它。</translation>
     </message>
     <message>
       <source>The agent {name} is not waiting for approval.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 没有在等待批准。</translation>
     </message>
     <message>
       <source>The agent {name} is paused, ending or ended, so nothing can start under it.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 已暂停、正在结束或已结束，不能在它之下启动新的智能体。</translation>
     </message>
     <message>
       <source>The agent {name} may have {count} children at a time; wait for one to end.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 同时最多有 {count} 个子智能体；请等其中一个结束。</translation>
     </message>
     <message>
       <source>The agent {name} may have {count} descendants at a time; wait for one to end.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 同时最多有 {count} 个后代；请等其中一个结束。</translation>
     </message>
     <message>
       <source>The agent {name} no longer has a branch to work on; start a new agent.</source>
-      <translation type="unfinished" />
+      <translation>智能体 {name} 已没有可供工作的分支；请启动一个新的智能体。</translation>
     </message>
     <message>
       <source>The agents there are paused first, and lose whatever they have not committed.</source>
-      <translation type="unfinished" />
+      <translation>那里的智能体会先被暂停，尚未提交的内容将会丢失。</translation>
     </message>
     <message>
       <source>The answer reached its length limit.</source>
@@ -4348,15 +4364,15 @@
     </message>
     <message>
       <source>The branch {branch} exists already. Rename it, or choose another name.</source>
-      <translation type="unfinished" />
+      <translation>分支 {branch} 已存在。请给它改名，或换一个名字。</translation>
     </message>
     <message>
       <source>The branch {branch} is checked out in {folder}. Switch away from it first.</source>
-      <translation type="unfinished" />
+      <translation>分支 {branch} 正在 {folder} 中检出。请先切换到别的分支。</translation>
     </message>
     <message>
       <source>The branch {branch} keeps changing. Try again later.</source>
-      <translation type="unfinished" />
+      <translation>分支 {branch} 一直在变动。请稍后再试。</translation>
     </message>
     <message>
       <source>The branch {branch} leaves this computer for the remote “{remote}”. {target} is not pushed.</source>
@@ -4368,11 +4384,11 @@
     </message>
     <message>
       <source>The cap on {name} cannot be {value}; give a number from {least} to {most}.</source>
-      <translation type="unfinished" />
+      <translation>{name} 的上限不能是 {value}；请填写 {least} 到 {most} 之间的数。</translation>
     </message>
     <message>
       <source>The cap on {name} cannot be {value}; give a whole number from {least} to {most}.</source>
-      <translation type="unfinished" />
+      <translation>{name} 的上限不能是 {value}；请填写 {least} 到 {most} 之间的整数。</translation>
     </message>
     <message>
       <source>The catalogue has no model {name}; choose one of {names}.</source>
@@ -4420,7 +4436,7 @@
     </message>
     <message>
       <source>The command {command} has a quotation that is not closed.</source>
-      <translation type="unfinished" />
+      <translation>命令 {command} 里有未闭合的引号。</translation>
     </message>
     <message>
       <source>The completion check is a guess from the repository's files.</source>
@@ -4488,7 +4504,7 @@
     </message>
     <message>
       <source>The goal is empty; say what the agent should do.</source>
-      <translation type="unfinished" />
+      <translation>目标是空的；请说明要智能体做什么。</translation>
     </message>
     <message>
       <source>The import is undone. Taken out: {counts}.</source>
@@ -4536,7 +4552,7 @@
     </message>
     <message>
       <source>The local model stopped unexpectedly on the GPU; try again, and it will run on the CPU until Stargrove restarts.</source>
-      <translation type="unfinished" />
+      <translation>本地模型在 GPU 上意外停止；请再试一次，在 Stargrove 重启之前它会改用 CPU 运行。</translation>
     </message>
     <message>
       <source>The local model stopped unexpectedly, perhaps for lack of memory; try again, or choose a smaller model.</source>
@@ -4556,7 +4572,7 @@
     </message>
     <message>
       <source>The message is empty; write something first.</source>
-      <translation type="unfinished" />
+      <translation>消息是空的；请先写点内容。</translation>
     </message>
     <message>
       <source>The message takes {tokens} tokens and the model's context holds {limit}; shorten it, or raise this session's context length.</source>
@@ -4668,11 +4684,11 @@
     </message>
     <message>
       <source>The repository is no longer at {folder}. Move it back, or discard this agent.</source>
-      <translation type="unfinished" />
+      <translation>仓库已不在 {folder}。请把它移回去，或丢弃这个智能体。</translation>
     </message>
     <message>
       <source>The repository of {branch} is no longer at {folder}; move it back, or discard that agent.</source>
-      <translation type="unfinished" />
+      <translation>{branch} 所在的仓库已不在 {folder}；请把它移回去，或丢弃那个智能体。</translation>
     </message>
     <message>
       <source>The rules must be a list; start each with “- id:”.</source>
@@ -4680,7 +4696,7 @@
     </message>
     <message>
       <source>The scope names files and folders inside the repository, such as src/app. {path} is not one.</source>
-      <translation type="unfinished" />
+      <translation>范围应是仓库内的文件和文件夹，例如 src/app。{path} 不符合。</translation>
     </message>
     <message>
       <source>The search index is out of step with {count} passages; restore a backup.</source>
@@ -4704,7 +4720,7 @@
     </message>
     <message>
       <source>The settings in {path} cannot be read; correct the file, or delete it.</source>
-      <translation type="unfinished" />
+      <translation>无法读取 {path} 中的设置；请改正或删除该文件。</translation>
     </message>
     <message>
       <source>The signature is valid, and no receipt of this subject is altered or missing.</source>
@@ -4760,11 +4776,11 @@
     </message>
     <message>
       <source>The user halted {name}, so only the user can run it.</source>
-      <translation type="unfinished" />
+      <translation>{name} 是用户叫停的，只有用户才能再运行它。</translation>
     </message>
     <message>
       <source>The user has not allowed the command {command}; choose from these, or give none: {allowed}</source>
-      <translation type="unfinished" />
+      <translation>用户没有允许命令 {command}；请从以下命令中选择，或不指定：{allowed}</translation>
     </message>
     <message>
       <source>The whole history</source>
@@ -4772,15 +4788,15 @@
     </message>
     <message>
       <source>The worktree {folder} belongs to no agent; take what you need from it, and delete it.</source>
-      <translation type="unfinished" />
+      <translation>工作树 {folder} 不属于任何智能体；请取走需要的内容，然后删除它。</translation>
     </message>
     <message>
       <source>The worktree {folder} could not be written: {reason}</source>
-      <translation type="unfinished" />
+      <translation>无法写入工作树 {folder}：{reason}</translation>
     </message>
     <message>
       <source>Their commits stay in your repository, on {branches}.</source>
-      <translation type="unfinished" />
+      <translation>它们的提交仍留在你的仓库里，位于 {branches}。</translation>
     </message>
     <message>
       <source>Theme</source>
@@ -4816,11 +4832,11 @@
     </message>
     <message>
       <source>There is no agent {name}; check the list of agents.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {name} 的智能体；请查看智能体列表。</translation>
     </message>
     <message>
       <source>There is no backend {name}; choose one of {names}.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {name} 的后端；请从 {names} 中选择。</translation>
     </message>
     <message>
       <source>There is no backup yet.</source>
@@ -4856,7 +4872,7 @@
     </message>
     <message>
       <source>There is no folder at {folder}.</source>
-      <translation type="unfinished" />
+      <translation>文件夹 {folder} 不存在。</translation>
     </message>
     <message>
       <source>There is no folder {folder}; make it, or choose another.</source>
@@ -4884,11 +4900,11 @@
     </message>
     <message>
       <source>There is no keyring here, so the key for {provider} cannot reach the process that runs agents; set up a keyring, or choose another model.</source>
-      <translation type="unfinished" />
+      <translation>这里没有密钥环，{provider} 的密钥无法交给运行智能体的进程；请设置密钥环，或换一个模型。</translation>
     </message>
     <message>
       <source>There is no keyring here, so the key for {provider} cannot reach the process that runs agents; set {variable} and start Stargrove again.</source>
-      <translation type="unfinished" />
+      <translation>这里没有密钥环，{provider} 的密钥无法交给运行智能体的进程；请设置 {variable}，然后重新启动 Stargrove。</translation>
     </message>
     <message>
       <source>There is no kind {name}; choose one of {names}.</source>
@@ -4975,6 +4991,10 @@
       <translation>没有沙箱。它只在自己的工作树内读取和编辑，但你允许的命令会以你的全部权限运行。</translation>
     </message>
     <message>
+      <source>There is no sandbox. It reads and edits only inside its worktree, but the commands that you allow, and any OpenCode plugins in the repository, run with all your rights.</source>
+      <translation>没有沙箱。它只在自己的工作树里读写，但你允许的命令和仓库里的 OpenCode 插件都以你的全部权限运行。</translation>
+    </message>
+    <message>
       <source>There is no service {name}; choose one of {names}.</source>
       <translation>没有服务 {name}；请从 {names} 中选择。</translation>
     </message>
@@ -4984,7 +5004,7 @@
     </message>
     <message>
       <source>There is no signal {name}; choose one of {names}.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {name} 的信号；请从 {names} 中选择。</translation>
     </message>
     <message>
       <source>There is no skill {name}; check the list of them.</source>
@@ -4996,7 +5016,7 @@
     </message>
     <message>
       <source>There is no step {name}; choose one of {names}.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {name} 的步骤；请从 {names} 中选择。</translation>
     </message>
     <message>
       <source>There is no subject {name}; check its spelling.</source>
@@ -5080,7 +5100,7 @@
     </message>
     <message>
       <source>This computer's processor lacks AVX2, which local models need; add a provider in the model library to chat with a remote model.</source>
-      <translation type="unfinished" />
+      <translation>这台电脑的处理器不支持本地模型所需的 AVX2；请在模型库中添加服务商，改用远程模型对话。</translation>
     </message>
     <message>
       <source>This connector was synced, undone or removed elsewhere meanwhile; look at the list, and sync again if need be.</source>
@@ -5168,7 +5188,7 @@
     </message>
     <message>
       <source>This repository already has an agent named {name}; choose another name, or merge or discard that one.</source>
-      <translation type="unfinished" />
+      <translation>这个仓库已有名为 {name} 的智能体；请换一个名字，或先合并或丢弃那一个。</translation>
     </message>
     <message>
       <source>This rule has no condition; add one under “when”.</source>
@@ -5228,7 +5248,7 @@
     </message>
     <message>
       <source>This version of {program} lacks an option that Stargrove needs; update it with `{command}`.</source>
-      <translation type="unfinished" />
+      <translation>这个版本的 {program} 缺少 Stargrove 需要的选项；请用 `{command}` 更新。</translation>
     </message>
     <message>
       <source>This would be added:</source>
@@ -5515,7 +5535,7 @@
       <translation>等待批准</translation>
     </message>
     <message>
-      <source>Waiting for its children</source>
+      <source>Waiting for children</source>
       <translation>等待子智能体</translation>
     </message>
     <message>
@@ -5748,11 +5768,11 @@
     </message>
     <message>
       <source>You have no child named {name}; list your children.</source>
-      <translation type="unfinished" />
+      <translation>你没有名为 {name} 的子智能体；请列出你的子智能体。</translation>
     </message>
     <message>
       <source>You have no parent; the user reads what you say when a step ends.</source>
-      <translation type="unfinished" />
+      <translation>你没有父智能体；步骤结束时，用户会读到你说的话。</translation>
     </message>
     <message>
       <source>You have written in {count} more since. Those stay whole, unless you delete them too, with all that you wrote there.</source>
@@ -5972,7 +5992,7 @@
     </message>
     <message>
       <source>{folder} exists already.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 已存在。</translation>
     </message>
     <message>
       <source>{folder} has no SKILL.md; choose a folder that has one.</source>
@@ -5980,19 +6000,19 @@
     </message>
     <message>
       <source>{folder} has no branch {branch}.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 中没有分支 {branch}。</translation>
     </message>
     <message>
       <source>{folder} has no commit yet. Make a first commit, and try again.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 还没有任何提交。请先提交一次，再试。</translation>
     </message>
     <message>
       <source>{folder} has no remote to push to. Add one named origin.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 没有可推送的远程仓库。请添加一个名为 origin 的远程仓库。</translation>
     </message>
     <message>
       <source>{folder} holds a skill that Stargrove did not write, or that was edited; move it away first.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 里的技能不是 Stargrove 写的，或已被修改；请先把它移走。</translation>
     </message>
     <message>
       <source>{folder} holds no stargrove.db; choose the folder that does.</source>
@@ -6008,15 +6028,15 @@
     </message>
     <message>
       <source>{folder} is busy. Try again later.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 正忙。请稍后再试。</translation>
     </message>
     <message>
       <source>{folder} is not in a git repository. Choose a folder that is.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 不在 git 仓库中。请选择仓库里的文件夹。</translation>
     </message>
     <message>
       <source>{folder} is not on a branch. Choose the branch to start from.</source>
-      <translation type="unfinished" />
+      <translation>{folder} 当前不在任何分支上。请选择起始分支。</translation>
     </message>
     <message>
       <source>{folder} is, or lies inside, a folder that Stargrove uses now; choose another.</source>
@@ -6120,11 +6140,11 @@
     </message>
     <message>
       <source>{name} has no worktree any more: it was merged, discarded or restored from an export.</source>
-      <translation type="unfinished" />
+      <translation>{name} 已没有工作树：它已被合并、丢弃，或是从导出文件恢复的。</translation>
     </message>
     <message>
       <source>{name} has not ended. Wait for it, or stop it first.</source>
-      <translation type="unfinished" />
+      <translation>{name} 还没有结束。请等待，或先停止它。</translation>
     </message>
     <message>
       <source>{name} has text that is not UTF-8; download the export again, or save it as UTF-8.</source>
@@ -6132,7 +6152,7 @@
     </message>
     <message>
       <source>{name} has work that is not merged yet. Merge it or discard it first.</source>
-      <translation type="unfinished" />
+      <translation>{name} 有尚未合并的工作。请先合并或丢弃。</translation>
     </message>
     <message>
       <source>{name} holds ChatGPT's group chats, which are not imported.</source>
@@ -6196,7 +6216,7 @@
     </message>
     <message>
       <source>{name} is at work on that branch. Pause it first.</source>
-      <translation type="unfinished" />
+      <translation>{name} 正在那个分支上工作。请先暂停它。</translation>
     </message>
     <message>
       <source>{name} is cut short or damaged, so nothing was restored; use another copy, or export again.</source>
@@ -6292,7 +6312,7 @@
     </message>
     <message>
       <source>{name} is not your own child; ask the child above it.</source>
-      <translation type="unfinished" />
+      <translation>{name} 不是你自己的子智能体；请交给它上面的那个子智能体处理。</translation>
     </message>
     <message>
       <source>{name} is only the list of a Claude export; download {zips} from the links in it, and import that.</source>
@@ -6404,7 +6424,7 @@
     </message>
     <message>
       <source>{path} could not be removed. Close what is using it, and try again.</source>
-      <translation type="unfinished" />
+      <translation>无法删除 {path}。请关闭正在使用它的程序，再试一次。</translation>
     </message>
     <message>
       <source>{path} is damaged or is not a Stargrove backup; choose another.</source>
@@ -6432,7 +6452,7 @@
     </message>
     <message>
       <source>{path} is outside this agent's scope, which is {scope}; a child's cannot be wider.</source>
-      <translation type="unfinished" />
+      <translation>{path} 超出了这个智能体的范围（{scope}）；子智能体的范围不能更大。</translation>
     </message>
     <message>
       <source>{path} says where your folders are, and cannot be read; correct it or delete it.</source>
@@ -6444,19 +6464,23 @@
     </message>
     <message>
       <source>{program} cannot go through OpenRouter; switch that off, or choose another backend.</source>
-      <translation type="unfinished" />
+      <translation>{program} 不能通过 OpenRouter 使用；请关闭该选项，或换一个后端。</translation>
     </message>
     <message>
       <source>{program} is installed but does not start ({reason}); install it again.</source>
-      <translation type="unfinished" />
+      <translation>{program} 已安装，但无法启动（{reason}）；请重新安装。</translation>
     </message>
     <message>
       <source>{program} is not installed; install it with `{command}`, or choose another backend.</source>
-      <translation type="unfinished" />
+      <translation>{program} 尚未安装；请用 `{command}` 安装，或换一个后端。</translation>
     </message>
     <message>
       <source>{program} is not signed in; run `{command}` in a terminal and sign in, then try again.</source>
-      <translation type="unfinished" />
+      <translation>{program} 尚未登录；请在终端运行 `{command}` 并登录，然后再试。</translation>
+    </message>
+    <message>
+      <source>{program} reaches OpenRouter only at its usual address; choose another backend.</source>
+      <translation>{program} 只能通过默认地址访问 OpenRouter；请换一个后端。</translation>
     </message>
     <message>
       <source>{provider} could not be reached; check the connection and the provider's address.</source>

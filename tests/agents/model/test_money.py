@@ -45,11 +45,12 @@ def test_children_that_name_no_sum_get_as_much_as_their_parent_keeps(tree):
     assert [tree.spawn(f"root.{name}").budget.cap for name in "abc"] == [2, 2, 2]
 
 
-def test_a_child_can_spawn_during_a_step_of_its_own(tree):
+def test_with_the_default_caps_every_child_and_a_grandchild_have_enough_to_work(tree):
     tree.plant()
-    for parent in ("root", "root.a"):
-        tree.begin_step(parent)
-        assert tree.spawn(f"{parent}.a").budget.cap > 0
+    tree.begin_step("root")
+    assert [tree.spawn(f"root.{name}").budget.cap for name in "abc"] == [1, 1, 1]
+    tree.begin_step("root.a")
+    assert tree.spawn("root.a.x").budget.cap == 0.4
 
 
 def test_no_child_is_started_only_to_run_out_of_money(tree):

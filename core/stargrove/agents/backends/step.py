@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from stargrove.agents.records import Assignment
+from stargrove.agents.records import Assignment, OutputKind
 from stargrove.dialogue.extensions import Tool
 from stargrove.forest.spaces import Space
 from stargrove.models.exchange import Part
 
-OutputKind = Literal["text", "tool", "result", "notice"]
 StepEnding = Literal["done", "failed", "stopped", "over_allowance"]
 
 
@@ -32,6 +31,13 @@ class StepRequest:
     allowance: float
     resume: Mapping[str, Any]
     stop: threading.Event
+
+
+def quoted_parts(result: object) -> list[Part]:
+    """A tool that quotes the record answers in parts, which name their sources for the gate."""
+    items = list(result) if isinstance(result, list | tuple) else [result]
+    parts = [each for each in items if isinstance(each, Part)]
+    return parts if len(parts) == len(items) else []
 
 
 class StepListener(Protocol):

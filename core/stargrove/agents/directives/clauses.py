@@ -77,7 +77,7 @@ class Directive:
         )
 
     def take(
-        self, span: tuple[int, int], counts: Counts, stays: bool = False, **values: Any
+        self, span: tuple[int, int], counts: Counts, stays: bool = False, /, **values: Any
     ) -> None:
         """No later rule sees these characters."""
         start, end = span

@@ -202,7 +202,7 @@ def shown(path: str) -> str:
 
 def _files_at(root: Path, path: str) -> list[str]:
     """What would make way for a file: one there or above it, or those in a folder there."""
-    for step in (*reversed(PurePosixPath(path).parents[:-1]), path):
+    for step in (*reversed(PurePosixPath(path).parents[:-1]), PurePosixPath(path)):
         if not os.path.lexists(root / step):
             return []
         if (root / step).is_symlink() or not (root / step).is_dir():

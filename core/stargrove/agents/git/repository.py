@@ -170,7 +170,7 @@ def _config_of(git: Git) -> dict[str, str]:
 
 def _safe_settings(config: Mapping[str, str]) -> dict[str, str]:
     """Switches off the commands that could be a worktree's scripts, and gives commits an author."""
-    settings = {}
+    settings: dict[str, str] = {}
     for key, value in config.items():
         section, _, last = key.rpartition(".")
         if section.startswith("filter.") and last in ("clean", "smudge", "process"):

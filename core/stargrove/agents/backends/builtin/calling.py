@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from stargrove.agents.backends.builtin.places import Refused
+from stargrove.agents.backends.step import quoted_parts
 from stargrove.dialogue.extensions import Tool
 from stargrove.dialogue.sentences import shortened
 from stargrove.dialogue.toolbox import as_text, checked_arguments
@@ -58,10 +59,7 @@ class Calling:
             return self.words(f"Error: {error}")
         except OSError as error:
             return self.words(f"Error: {error.strerror or error}.")
-        parts = result if isinstance(result, list | tuple) else [result]
-        if parts and all(isinstance(each, Part) for each in parts):
-            return self._quoted(parts)
-        return self.words(result)
+        return self._quoted(parts) if (parts := quoted_parts(result)) else self.words(result)
 
     def words(self, result: object) -> tuple[Part, ...]:
         # The file tools keep within the room, and add a line on how to read on.

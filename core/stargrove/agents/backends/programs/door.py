@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from stargrove.agents.backends.programs.launch import SERVER_NAME
+from stargrove.agents.backends.step import quoted_parts
 from stargrove.dialogue.extensions import Tool
 from stargrove.dialogue.toolbox import as_text, checked_arguments
 from stargrove.errors import UserError
@@ -98,7 +99,4 @@ class Door:
 
 
 def _as_parts(result: object) -> Sequence[Part]:
-    parts = result if isinstance(result, list | tuple) else [result]
-    if parts and all(isinstance(part, Part) for part in parts):
-        return parts
-    return [Part("user", as_text(result))]
+    return quoted_parts(result) or [Part("user", as_text(result))]

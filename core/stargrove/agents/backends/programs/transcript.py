@@ -8,7 +8,8 @@ from typing import Any
 from stargrove.agents.backends.programs.launch import TOKEN_VARIABLE, Launch
 from stargrove.agents.backends.programs.meter import Meter
 from stargrove.agents.backends.programs.prices import Prices
-from stargrove.agents.backends.step import OutputKind, StepListener
+from stargrove.agents.backends.step import StepListener
+from stargrove.agents.records import OutputKind
 from stargrove.dialogue.toolbox import as_text
 from stargrove.policy.verdicts import MASKED
 
