@@ -4,25 +4,25 @@ import os
 import shutil
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from stargrove.archive.worktree_care import check_worktrees
-from stargrove.children import Child, ChildDied
 from stargrove.errors import Cancelled, ModelError, StorageError, UserError
 from stargrove.models.library.catalogue import load_catalogue
 from stargrove.models.library.header import read_header
 from stargrove.models.library.shelf import Shelf, gguf_files
+from stargrove.models.local.checking import check_llama
 from stargrove.models.selection import Selection
 from stargrove.store import jobs, migrations
 from stargrove.store.backups import Backups
 from stargrove.store.database import Database
 from stargrove.store.folders import Folders, unwritable
 from stargrove.store.opening import require_connected
-from stargrove.store.preferences import PreferenceStore
+from stargrove.store.preferences import Preferences, PreferenceStore
 from stargrove.store.synced import sync_service
 
 SPARE_BYTES = 200 * 10**6
@@ -182,13 +182,10 @@ class Doctor:
         return f"{chat} answers, and {embedder} embeds."
 
     def _llama(self) -> str:
-        try:
-            with Child("stargrove.models.local.probe:Probe") as child:
-                return str(child.call("describe").result(stop=self._stop))
-        except (ChildDied, RuntimeError) as error:
-            raise ModelError(
-                "llama.cpp does not start on this computer; install Stargrove again."
-            ) from error
+        preferences = Preferences()
+        with suppress(Skipped), self._open() as database:
+            preferences = PreferenceStore(database).get()
+        return check_llama(preferences.gpu, self._stop)
 
     def _open(self) -> AbstractContextManager[Database]:
         if not self._is_readable:

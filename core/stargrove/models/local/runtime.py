@@ -24,6 +24,7 @@ from stargrove.models.exchange import (
 from stargrove.models.library.shelf import ModelFile
 from stargrove.models.local import hardware
 from stargrove.models.local.call_formats import native_format
+from stargrove.models.local.checking import check_llama
 from stargrove.models.local.orders import CacheLimits, Load, Order
 from stargrove.models.local.supervisor import Supervisor
 from stargrove.progress import OnProgress, Progress, ignore
@@ -143,15 +144,7 @@ class LocalRuntime:
         return vectors
 
     def check(self) -> str:
-        for gpu in dict.fromkeys((self._preferences.get().gpu, "off")):
-            try:
-                with Child("stargrove.models.local.probe:Probe") as child:
-                    return str(child.call("describe", gpu).result())
-            except (ChildDied, RuntimeError) as error:
-                cause = error
-        raise ModelError(
-            "llama.cpp does not start on this computer; install Stargrove again."
-        ) from cause
+        return check_llama(self._preferences.get().gpu)
 
     def unload(self) -> None:
         self._chat.unload_if_idle()
