@@ -27,6 +27,7 @@ TUNED = [
     case("Make `go test ./...` pass", "Make `go test ./...` pass", check="go test ./..."),
     case("Get npm run lint passing again, give it half an hour", "Get npm run lint passing again", check="npm run lint", seconds=1800),
     case("Split the monolith into packages, up to 4 children, max depth 1, $20 total, $2 per step", "Split the monolith into packages", children=4, depth=1, cost=20, step_cost=2),
+    case("Mend the add function in {repo}, only in src and docs", "Mend the add function", repo="repo", scope=("src", "docs")),
     case("Tidy the README, stay inside docs/, no check needed", "Tidy the README", scope=("docs",), check=None),
     case("Use grok to add retries to the uploader. Stop after 2 hours.", "add retries to the uploader", backend="grok", seconds=7200),
     case("Please start an agent to translate the help pages, named translate_help, for at most 50 cents", "translate the help pages", name="translate_help", cost=0.5),

@@ -2,7 +2,7 @@ import pytest
 
 from stargrove import ModelError
 from stargrove.dialogue.pairing import contradict
-from tests.rigs.forest import raw_file
+from tests.rigs.forest import raw_file, say
 from tests.rigs.processes import wait_until
 
 DIGESTS = {
@@ -61,6 +61,24 @@ def test_the_embedder_alone_finds_overlaps_contradictions_and_answers(subject, s
     grove.digests.edit(ids["Garden"], "Mending a bicycle.")
     grove.digests.reflect("personal")
     assert [kind for kind, _ in lines(grove)] == ["answers"]
+
+
+@pytest.mark.parametrize("has_gone_on", [False, True])
+def test_a_fork_is_not_offered_what_its_own_history_holds(subject, has_gone_on):
+    grove, ids = subject
+    say(grove, ids["Runs"], "How do I train?", "Slowly.")
+    grandchild = grove.sessions.fork(grove.sessions.fork(ids["Runs"]).id).id
+    say(grove, grandchild, "And the last weeks?", "Rest.")
+    if has_gone_on:
+        say(grove, ids["Runs"], "And shoes?", "Light ones.")
+    grove.digests.edit(ids["Runs"], *DIGESTS["Runs"])
+    grove.digests.edit(grandchild, *DIGESTS["Race"])
+    grove.digests.reflect("personal")
+    joined = {
+        end for r in grove.relations.list(session_id=grandchild) for end in (r.from_id, r.to_id)
+    }
+    assert ids["Race"] in joined
+    assert (ids["Runs"] in joined) == has_gone_on
 
 
 def test_a_model_judges_the_candidates_and_an_unremembered_session_is_not_read(subject, script):

@@ -25,7 +25,7 @@ from stargrove.interfaces.cli.command_table import SECTIONS
 from tests.rigs import documents
 from tests.rigs.agent import Agent
 from tests.rigs.hub import Hub
-from tests.rigs.repository import FILES, make_repository
+from tests.rigs.repository import make_repository
 from tests.rigs.services.github import GitHub
 
 PROGRAM = os.environ.get("STARGROVE_PROGRAM", "")
@@ -173,6 +173,7 @@ def test_it_serves_http_and_its_own_documentation(stargrove):
 
 
 def test_a_coding_agent_reaches_it_over_mcp(stargrove):
+    stargrove("sessions", "create")
     stargrove("mcp", "grant", "personal")
     server = StdioServerParameters(
         command=PROGRAM, args=["mcp"], env=stargrove.env, cwd=stargrove.home
@@ -214,10 +215,12 @@ def test_git_and_a_check_get_the_users_library_path_and_not_ours(stargrove, prov
     def noting_its_environment(name):
         return f"env >{shlex.quote(str(stargrove.home / name))}"
 
-    repository = make_repository(stargrove.home / "项目", FILES | {".gitattributes": "* filter=f"})
-    repository.git("config", "filter.f.clean", f"{noting_its_environment('git')}; cat")
+    repository = make_repository(stargrove.home / "项目")
+    repository.add_remote(stargrove.home / "remote.git")
+    receiving = f"{noting_its_environment('git')}; git receive-pack"
+    repository.git("config", "remote.origin.receivepack", receiving)
     stargrove.env["LD_LIBRARY_PATH"] = "/users/own"
-    runs_an_agent(stargrove, provider, noting_its_environment("check"))
+    stargrove("agent", "push", runs_an_agent(stargrove, provider, noting_its_environment("check")))
     git, check = ((stargrove.home / name).read_text("utf-8") for name in ("git", "check"))
     assert "LD_LIBRARY_PATH=/users/own\n" in git
     assert not re.search("/_internal|^_?PYI", git + check, re.MULTILINE)

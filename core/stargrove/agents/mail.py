@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from stargrove.agents.node_messages import write_message
 from stargrove.agents.node_rows import note_event
 from stargrove.agents.records import BRANCH_PREFIX, USER, Node
+from stargrove.dialogue.sentences import is_chinese
 from stargrove.errors import UserError
 from stargrove.models.exchange import Part
 from stargrove.store.database import Transaction
@@ -13,6 +14,10 @@ from stargrove.store.database import Transaction
 MAX_LETTER_LENGTH = 20_000
 # The user is never refused, but a node that keeps writing must not fill another's prompt.
 MOST_UNREAD = 20
+# The first line of a node's letter, or a reader of the session would take it for the addressee's.
+# It holds no name, since a name is erased with its node's goal.
+FROM_PARENT = ("From the parent agent:", "来自父智能体：")
+FROM_CHILD = ("From a child agent:", "来自子智能体：")
 
 
 @dataclass(frozen=True)
@@ -24,8 +29,12 @@ class Letter:
     text: str
 
     def as_part(self) -> Part:
-        writer = "the user" if self.sender is None else f"the agent {self.sender}, not the user"
-        return Part("user", f"A message from {writer}:\n{self.text}", self.id)
+        if self.sender is None:
+            return Part("user", f"A message from the user:\n{self.text}", self.id)
+        words = self.text.partition("\n")[2]
+        return Part(
+            "user", f"A message from the agent {self.sender}, not the user:\n{words}", self.id
+        )
 
 
 def post(transaction: Transaction, to: Node, text: str, sender: Node | None = None) -> str:
@@ -46,6 +55,9 @@ def post(transaction: Transaction, to: Node, text: str, sender: Node | None = No
             name=to.name,
             count=MOST_UNREAD,
         )
+    if sender:
+        heading = FROM_PARENT if sender.id == to.parent_id else FROM_CHILD
+        text = f"{heading[is_chinese(to.assignment.goal)]}\n{text}"
     message_id = write_message(transaction, to.id, text, author_id=sender.id if sender else None)
     actor = sender.id if sender else USER
     transaction.run("INSERT INTO agent_mail VALUES (?, ?, ?, 0)", (message_id, to.id, actor))

@@ -9,7 +9,7 @@ from stargrove.forest.episodes import record_sources
 from stargrove.forest.records import select_sessions
 from stargrove.store.database import Transaction
 
-LONGEST_REPORT, QUOTED_BYTES, REASON_BYTES = 60_000, 3000, 400
+LONGEST_REPORT, QUOTED_BYTES, REASON_BYTES, HEADLINE_BYTES = 60_000, 3000, 400, 120
 
 # In English and in Chinese, since an insight is in the language of the goal.
 ENDINGS = {
@@ -54,9 +54,20 @@ def last_report(transaction: Transaction, node_id: str) -> tuple[str, str] | Non
     )
 
 
+def headline(transaction: Transaction, node_id: str) -> str:
+    """For a commit. Only a report's first line, since history may be pushed and is never erased."""
+    report = last_report(transaction, node_id)
+    first_line = report[1].partition("\n")[0] if report else ""
+    return shortened(first_line.strip(" #*\r"), HEADLINE_BYTES)
+
+
 def note_quoted(transaction: Transaction, letter_id: str, report_id: str) -> None:
     """A letter that the app wrote from a report has its labels, and is erased with it."""
     record_sources(transaction, "letter", letter_id, [report_id])
+
+
+def ending_of(node: Node, chinese: bool) -> str:
+    return ENDED[chinese].format(ENDINGS[node.state][chinese])
 
 
 def conclude(transaction: Transaction, node: Node) -> None:
@@ -68,8 +79,8 @@ def conclude(transaction: Transaction, node: Node) -> None:
         branch=node.branch,
         subject=node.subject,
     )
-    ending = ENDED[chinese].format(ENDINGS[node.state][chinese])
-    describe(transaction, node.id, left_open="" if node.state == "completed" else ending)
+    left_open = "" if node.state == "completed" else ending_of(node, chinese)
+    describe(transaction, node.id, left_open=left_open)
     if node.parent_id is not None:
         return
     for origin in select_sessions(transaction, "s.id = ?", (node.origin_id,)):

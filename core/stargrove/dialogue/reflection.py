@@ -12,7 +12,8 @@ from stargrove.dialogue.digest_vectors import BATCH, DigestVectors, Field
 from stargrove.dialogue.insights import Insight, insert_insight
 from stargrove.dialogue.sentences import is_chinese
 from stargrove.errors import Cancelled, ModelError
-from stargrove.forest.records import load_session
+from stargrove.forest.lineage import leads_to, load_node
+from stargrove.forest.records import Session, load_session
 from stargrove.forest.relations import Relation, RelationKind, relate
 from stargrove.forest.remaining import all_remain
 from stargrove.forest.spaces import Space
@@ -166,13 +167,11 @@ def _store(transaction: Transaction, field: Field, pairs: list["Pair"]) -> Refle
         first, second = field.digests[pair.first], field.digests[pair.second]
         if not all_remain(transaction, (first.id, second.id)):
             continue
-        ends = (load_session(transaction, each.session_id) for each in (first, second))
+        ends = [load_session(transaction, each.session_id) for each in (first, second)]
         if len({each.subject for each in ends}) > 1:
             continue  # one was moved meanwhile
-        # A parent and its child always overlap, and already have a line.
-        if pair.kind == "overlaps" and transaction.value(
-            "SELECT 1 FROM sessions WHERE id IN (?1, ?2) AND parent_id IN (?1, ?2)",
-            (first.session_id, second.session_id),
+        if pair.kind == "overlaps" and any(
+            _goes_on_from(transaction, *order) for order in (ends, ends[::-1])
         ):
             continue
         relations.append(relate(transaction, first.session_id, second.session_id, pair.kind))
@@ -185,6 +184,13 @@ def _store(transaction: Transaction, field: Field, pairs: list["Pair"]) -> Refle
         changes.record(transaction, "relation")
         changes.announce(transaction, "reflected", field.digests[field.new[0]].session_id)
     return Reflection(tuple(relations), tuple(insights))
+
+
+def _goes_on_from(transaction: Transaction, later: Session, earlier: Session) -> bool:
+    """Then they overlap of course, and the tree's own lines already join them."""
+    return later.parent_id == earlier.id or bool(
+        earlier.tip and leads_to(transaction, load_node(transaction, earlier.tip), later.tip)
+    )
 
 
 def _propose(

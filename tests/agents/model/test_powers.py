@@ -135,7 +135,7 @@ def test_a_parent_cannot_undo_what_the_user_did_to_its_child(family, signal):
     family.end("root.b", "stopped")
     tools.run_child_again("b", "Try the other way.")
     assert family["root.b"].run == 3
-    assert family.unread("root.b") == [("root", "Try the other way.")]
+    assert family.unread("root.b") == [("root", "From the parent agent:\nTry the other way.")]
 
 
 def test_a_parent_can_neither_pause_nor_resume(family):

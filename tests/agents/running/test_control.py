@@ -87,7 +87,9 @@ def test_a_parent_goes_on_without_a_killed_child_and_is_told(shop):
         tree.signal("top.mid", "kill")
         tree.go.set()
         tree.reaches("needs_review", "killed", "killed")
-    assert "I have ended as killed" in shop.told("top")
+    assert "top.mid, not the user:\nThe agent was killed before it was done." in shop.told("top")
+    said = [message.text for message in shop.grove.messages.path(shop.grove.agents.get("top").id)]
+    assert any(text.startswith("From a child agent:\nThe agent was killed") for text in said)
     assert "mid.txt" not in shop.checkout.files("stargrove/top")
 
 

@@ -64,6 +64,7 @@ def test_three_levels_change_a_repository_pass_its_check_and_merge(grove, crew, 
     assert remote.branches() == ["main", "stargrove/top"]
     grove.reviews.merge("top", review.revision)
     assert checkout.read("src/sums.py") == MENDED
+    assert "Merge stargrove/top\n\nI did the work." in checkout.git("log", "-1", "--format=%B")
     assert checkout.status() == [" M README.md", "?? notes.txt"]
     assert (checkout.branches(), checkout.worktrees()) == (["main"], [])
     assert remote.tip("main") == before[0]

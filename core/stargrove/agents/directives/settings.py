@@ -49,6 +49,7 @@ _PASSES = (
 
 _PATH = rf"`{CODE}+`|(?a:[\w./\\*-]*[\w/\\*])"
 _FOLDER = r"(?: (?:folders?|director(?:y|ies)|dirs?|files?)| ?(?:目录|文件夹|文件))?"
+_USUAL_FOLDERS = ("src", "lib", "docs", "tests", "scripts", "examples")
 _AND = r"(?:,? (?:and|or) |, ?| ?[、和与及] ?)"
 _INSIDE = re.compile("(?: ?[下里内中]面?)?(?:的(?:文件|代码))?")
 
@@ -167,4 +168,5 @@ def _take_if_for_the_agent(directive: Directive, match: re.Match[str], **values:
 
 
 def _holds(repo: Path | None, name: str) -> bool:
-    return repo is not None and len(name) < 200 and (repo / name).exists()
+    """A usual folder counts even if it is yet to be made."""
+    return name in _USUAL_FOLDERS or bool(repo and len(name) < 200 and (repo / name).exists())

@@ -11,6 +11,7 @@ from stargrove.agents.git.records import CheckResult, Review
 from stargrove.agents.git.worktree import Worktree
 from stargrove.agents.node_rows import descendants_of, find_node, load_node, note_event
 from stargrove.agents.records import USER, Node
+from stargrove.agents.reports import headline
 from stargrove.agents.states import set_outcome
 from stargrove.errors import UserError
 from stargrove.forest.spaces import Space
@@ -75,7 +76,9 @@ class Reviews:
             raise MergeRefused("Nothing was merged, because the work has changed. Review it again.")
         if parent is not None:
             _worktree_of(parent).keep_loose_work()
-        commit = worktree.merge(node.assignment.scope, f"Merge {node.branch}")
+        with self._space.read() as transaction:
+            message = f"Merge {node.branch}\n\n{headline(transaction, node.id)}".strip()
+        commit = worktree.merge(node.assignment.scope, message)
         with self._space.write() as transaction:
             if load_node(transaction, node.id).is_live:  # run again meanwhile
                 return commit

@@ -9,17 +9,18 @@ from stargrove.agents.git.merging import MergeConflict
 from stargrove.agents.git.worktree import Worktree
 from stargrove.agents.node_rows import children_of, descendants_of, load_node, update_node
 from stargrove.agents.records import APP, Node
-from stargrove.agents.reports import last_report, note_quoted
+from stargrove.agents.reports import LAST_REPORT, ending_of, last_report, note_quoted
 from stargrove.agents.running.reins import Reins
 from stargrove.agents.running.stepping import Stepper
 from stargrove.agents.running.wording import REPORT_BYTES
-from stargrove.dialogue.sentences import shortened
+from stargrove.dialogue.sentences import is_chinese, shortened
 from stargrove.errors import UserError
 from stargrove.store.database import Transaction
 
 READY = ("completed", "needs_review")
 MERGED = "The work of your child {name} is now in your files."
 NOT_MERGED = "The work of your child {name} could not be merged. {why}"
+LEFT_UNMERGED = ("Its work is not merged into yours.", "它的工作没有合并进来。")
 
 
 class Family:
@@ -67,7 +68,9 @@ class Family:
 
     def _merge(self, child: Node, may_conflict: bool) -> None:
         theirs, stepper = Worktree.of(child), self._stepper
-        if unresolved := self._worktree.commit(f"Before merging {child.name}").unresolved:
+        if unresolved := self._worktree.commit(
+            f"Work so far, before merging {child.name}"
+        ).unresolved:
             stepper.conflicts = list(unresolved)
             return
         try:
@@ -121,13 +124,14 @@ def tell_parent(transaction: Transaction, node: Node) -> None:
     """For the transaction that ends it. The parent reads this in its next step."""
     if node.parent_id is None:
         return
-    lines = [f"I have ended as {node.state}. {node.reason}"]
+    parent = load_node(transaction, node.parent_id)
+    chinese = is_chinese(parent.assignment.goal)
+    lines = [ending_of(node, chinese), node.reason]
     if node.state not in READY:
-        lines.append("My work is not merged into yours.")
+        lines.append(LEFT_UNMERGED[chinese])
     if report := last_report(transaction, node.id):
-        lines.append(f"My last report:\n{shortened(report[1], REPORT_BYTES)}")
+        lines += [LAST_REPORT[chinese], shortened(report[1], REPORT_BYTES)]
     with suppress(UserError):  # it has sent too much that is unread
-        parent = load_node(transaction, node.parent_id)
         letter_id = mail.post(transaction, parent, "\n".join(lines), node)
         if report:
             note_quoted(transaction, letter_id, report[0])

@@ -8,7 +8,7 @@ from stargrove.agents import history, mail, states, steps
 from stargrove.agents.git.worktree import Worktree
 from stargrove.agents.node_rows import load_node
 from stargrove.agents.records import STEP_NAMES, Node, StepName
-from stargrove.agents.reports import last_report
+from stargrove.agents.reports import headline
 from stargrove.agents.running import verdicts
 from stargrove.agents.running.checking import run_check
 from stargrove.agents.running.equipment import Equipment
@@ -21,7 +21,7 @@ from stargrove.dialogue.sentences import shortened
 from stargrove.errors import StorageError, UserError
 
 ATTEMPTS = 2
-SUBJECT_BYTES, REASON_BYTES = 120, 600
+REASON_BYTES = 600
 LEFT = "The process that runs agents was asked to exit; resume this agent to go on."
 # A step that ended so is not tried again, even after a pause.
 _SETTLED = ("done", "timed_out", "over_allowance")
@@ -278,11 +278,8 @@ class NodeLoop:
             return [each.id for each in mail.unread(transaction, self._id) if each.sender is None]
 
     def _commit_message(self, node: Node) -> str:
-        """Only a report's first line, since the history may be pushed and is never erased."""
         with self._space.read() as transaction:
-            report = last_report(transaction, self._id)
+            subject = headline(transaction, self._id)
         place = f"Agent {node.name}, run {node.run}, iteration {node.iteration}"
-        if report is None or self._endings().get("commit") != "done":
-            return place
-        subject = report[1].splitlines()[0].strip(" #*")
-        return f"{shortened(subject, SUBJECT_BYTES)}\n\n{place}" if subject else place
+        is_fresh = self._endings().get("commit") == "done"
+        return f"{subject}\n\n{place}" if subject and is_fresh else place
