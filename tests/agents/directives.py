@@ -28,6 +28,8 @@ TUNED = [
     case("Get npm run lint passing again, give it half an hour", "Get npm run lint passing again", check="npm run lint", seconds=1800),
     case("Split the monolith into packages, up to 4 children, max depth 1, $20 total, $2 per step", "Split the monolith into packages", children=4, depth=1, cost=20, step_cost=2),
     case("Mend the add function in {repo}, only in src and docs", "Mend the add function", repo="repo", scope=("src", "docs")),
+    case("修复加法函数，用 python3 check.py 验证，预算两美元", "修复加法函数", check="python3 check.py", cost=2),
+    case("Mend the router until node tests/run.mjs passes", "Mend the router", check="node tests/run.mjs"),
     case("Tidy the README, stay inside docs/, no check needed", "Tidy the README", scope=("docs",), check=None),
     case("Use grok to add retries to the uploader. Stop after 2 hours.", "add retries to the uploader", backend="grok", seconds=7200),
     case("Please start an agent to translate the help pages, named translate_help, for at most 50 cents", "translate the help pages", name="translate_help", cost=0.5),

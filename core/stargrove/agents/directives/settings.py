@@ -29,7 +29,8 @@ _ABOUT_THE_CODE = r"(?:replac|swap|compatib|integrat|\bwork|\btalk|switch|\bmake
 _RUNNER = (
     r"pytest|python3? -m \w+|(?:uv|poetry|pdm|hatch) run|tox|nox|ruff|mypy|pyright|tsc|eslint|jest"
     r"|vitest|npm|npx|pnpm|yarn|bun|deno|cargo|mvn|gradle|dotnet|ctest|rspec|rake|bundle exec|mix"
-    r"|phpunit|(?:swift|flutter|dart|go|zig|bazel) (?:test|vet|build)|(?:ba)?sh [\w./-]+\.sh"
+    r"|phpunit|(?:swift|flutter|dart|go|zig|bazel) (?:test|vet|build)|node --test"
+    r"|(?:python3?|py|node|ruby|perl|php|pwsh|(?:ba|z)?sh) [\w./-]+\.(?a:\w{2,3})"
     r"|(?:make|just) (?:test|check|lint|ci|build|all|verify)|\./[\w./-]*\w"
 )
 _NO_ARGUMENT = (
