@@ -143,3 +143,7 @@ def _hold_descendants(over: threading.Event) -> None:
         if sys.platform == "linux":
             set_child_subreaper = 36
             ctypes.CDLL(None).prctl(set_child_subreaper, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+if __name__ == "__main__":
+    keep()

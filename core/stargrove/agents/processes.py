@@ -5,6 +5,7 @@ import os
 import queue
 import re
 import subprocess
+import sys
 import threading
 import time
 import uuid
@@ -59,6 +60,17 @@ def filtered_environment(node_id: str, *also: str) -> dict[str, str]:
     }
 
 
+def command_environment(node_id: str) -> dict[str, str]:
+    """For a check, or a command that the user allowed."""
+    return filtered_environment(node_id) | {
+        # Python trusts a cached module whose source has the same size and second, as a fix may.
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONIOENCODING": "utf-8",
+        "NO_COLOR": "1",
+        "CI": "true",
+    }
+
+
 def run_command(
     command: Sequence[str] | str,
     *,
@@ -99,12 +111,19 @@ def run_command(
     return Exit(ending, kept.code if ending == "exited" else None, *kept.tails())
 
 
+def _keeper_command() -> list[str]:
+    """As a script it needs none of our package, and so starts a quarter sooner."""
+    if getattr(sys, "frozen", False):
+        return python_command(f"{keeper.__name__}:keep")
+    return [sys.executable, "-P", keeper.__file__]
+
+
 class _Kept:
     """A keeper, and the threads that read from it."""
 
     def __init__(self, order: object, mark: str, merge_errors: bool) -> None:
         self._process = subprocess.Popen(
-            python_command("stargrove.agents.keeper:keep"),
+            _keeper_command(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if merge_errors else subprocess.PIPE,

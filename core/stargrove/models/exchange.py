@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby
 from typing import Any, Literal, Self
@@ -93,6 +94,11 @@ class ToolSpec:
     name: str
     description: str
     parameters: Mapping[str, Any]
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """In OpenAI's form."""
+        return {"type": "function", "function": vars(self)}
 
 
 @dataclass(frozen=True)
@@ -254,8 +260,8 @@ class Prompt:
         return messages
 
     def tool_schemas(self) -> list[dict[str, Any]]:
-        """In OpenAI's form."""
-        return [{"type": "function", "function": asdict(tool)} for tool in self.tools]
+        """Copies, since LiteLLM changes them to suit a provider."""
+        return [deepcopy(tool.schema) for tool in self.tools]
 
     def with_each_part(self, change: Callable[[str, Part], Part]) -> Self:
         """Every text that is sent, with its place, but for what a provider has `carried`.

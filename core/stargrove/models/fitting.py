@@ -85,7 +85,7 @@ def cut_results(prompt: Prompt, length: int) -> Prompt:
 
 def estimate_prompt(prompt: Prompt) -> int:
     texts = [part.text for kind, part in prompt.in_order() if part.text or kind != "recall"]
-    texts += [json.dumps(tool, ensure_ascii=False) for tool in prompt.tool_schemas()]
+    texts += [json.dumps(tool.schema, ensure_ascii=False) for tool in prompt.tools]
     for each in prompt.rounds:
         texts.append(each.said + each.carried)
         for result in each.results:

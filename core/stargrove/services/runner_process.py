@@ -1,11 +1,14 @@
 """The detached runner's main function."""
 
+import gc
 import os
 import signal
+import sys
 import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psutil
 from filelock import Timeout
 
 from stargrove.agents.launching import READY, runner_lock
@@ -32,6 +35,8 @@ def main(data: str, models: str) -> None:
         from stargrove.services.runner_parts import build_runner
 
         runner = build_runner(database, holder, folders, closing)
+        gc.freeze()  # no collection need walk what the imports made
+        _give_way()
         while True:
             runner.run(leave)
             # A start that found the lock held has committed by now, and any later one will find
@@ -40,6 +45,14 @@ def main(data: str, models: str) -> None:
             if leave.is_set() or not runner.has_work():
                 return
             lock.acquire(LOCK_SECONDS)
+
+
+def _give_way() -> None:
+    """The window and a chat come before agents, and before whatever they run."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
 
 
 def _release_starter() -> None:

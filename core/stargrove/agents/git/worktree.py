@@ -128,9 +128,9 @@ class Worktree:
             raise merging.conflict(self.target, unresolved)
 
     @contextlib.contextmanager
-    def checking(self) -> Iterator[None]:
+    def checking(self, just_committed: str | None = None) -> Iterator[None]:
         """Whatever the block writes is undone afterwards, apart from ignored files and caches."""
-        before = self.snapshot()
+        before = just_committed or self.snapshot()
         try:
             yield
         finally:

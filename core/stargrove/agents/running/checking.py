@@ -2,7 +2,7 @@
 
 from stargrove.agents import steps
 from stargrove.agents.git.worktree import Worktree
-from stargrove.agents.processes import filtered_environment, run_command
+from stargrove.agents.processes import command_environment, run_command
 from stargrove.agents.records import Caps, Node
 from stargrove.agents.running.reins import Reins
 from stargrove.agents.running.transcript import Transcript
@@ -11,7 +11,7 @@ EXITED = "The check exited with code {code}."
 TIMED_OUT = "The check was stopped, since its time was up."
 
 
-def run_check(reins: Reins, worktree: Worktree, node: Node) -> str:
+def run_check(reins: Reins, worktree: Worktree, node: Node, commit: str | None) -> str:
     """Returns the step's ending. It has a step's time, even where its iteration has none left."""
     assert node.assignment.check
     with reins.space.write() as transaction:
@@ -22,19 +22,12 @@ def run_check(reins: Reins, worktree: Worktree, node: Node) -> str:
         return min(node.seconds_used + caps.step_seconds, caps.seconds)
 
     transcript, ending = Transcript(node.id, step.id), "interrupted"
-    # Python trusts a cached module whose source has the same size and second, as a quick fix may.
-    environment = filtered_environment(node.id) | {
-        "PYTHONDONTWRITEBYTECODE": "1",
-        "PYTHONIOENCODING": "utf-8",
-        "NO_COLOR": "1",
-        "CI": "true",
-    }
     try:
-        with worktree.checking(), reins.flying(transcript, deadline) as flight:
+        with worktree.checking(commit), reins.flying(transcript, deadline) as flight:
             done = run_command(
                 node.assignment.check,
                 cwd=node.worktree,
-                environment=environment,
+                environment=command_environment(node.id),
                 on_line=lambda line: transcript.output("text", f"{line}\n"),
                 merge_errors=True,
                 should_stop=flight.stop.is_set,

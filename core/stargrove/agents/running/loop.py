@@ -197,7 +197,7 @@ class NodeLoop:
             ending = "conflicted"
         if not committed.unresolved and self._deserves_check(ending):
             while self._endings().get("check") not in ("passed", "failed", "timed_out"):
-                run_check(self._reins, self._worktree, self._reins.heed())
+                run_check(self._reins, self._worktree, self._reins.heed(), committed.id)
         with self._space.write() as transaction:
             steps.end_iteration(transaction, self._id, ending)
 

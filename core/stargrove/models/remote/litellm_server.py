@@ -1,14 +1,14 @@
 """LiteLLM's side of its child process."""
 
 import asyncio
-import concurrent.futures
+import gc
 import os
 import re
 import threading
 from contextlib import aclosing, suppress
 from typing import Any
 
-from stargrove.children import STOP_POLL_SECONDS, Caller
+from stargrove.children import Caller
 from stargrove.errors import Cancelled, ModelError
 from stargrove.models.exchange import Abilities, Delta, Ending, ModelSettings, Prompt, Usage
 from stargrove.models.fitting import estimate_prompt, fit
@@ -40,6 +40,7 @@ class LiteLLMServer:
         litellm.suppress_debug_info = True
         litellm.disable_hf_tokenizer_download = True
         litellm.drop_params = True
+        gc.freeze()  # or each full collection walks all of LiteLLM, while every stream waits
         # On an event loop, a request can be cancelled even while it waits for a first byte.
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
@@ -57,10 +58,11 @@ class LiteLLMServer:
             raise Cancelled
         request = _Request(caller, endpoint, model, settings, patience)
         future = asyncio.run_coroutine_threadsafe(request.run(prompt), self._loop)
-        while not concurrent.futures.wait([future], STOP_POLL_SECONDS).done:
-            if caller.stop.is_set():
-                future.cancel()
-                raise Cancelled
+        # The event is this call's alone, so one wait serves for both its end and a stop.
+        future.add_done_callback(lambda _: caller.stop.set())
+        caller.stop.wait()
+        if future.cancel():
+            raise Cancelled
         return future.result()
 
     def abilities(self, _caller: Caller, model: str) -> Abilities:

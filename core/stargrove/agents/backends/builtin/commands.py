@@ -11,7 +11,7 @@ from pathlib import Path
 
 from stargrove.agents.backends.builtin.files import schema
 from stargrove.agents.backends.builtin.places import Refused
-from stargrove.agents.processes import filtered_environment, run_command
+from stargrove.agents.processes import command_environment, run_command
 from stargrove.dialogue.extensions import Tool
 
 COMMAND_SECONDS = 300
@@ -30,12 +30,7 @@ class Commands:
         self, allowed: Sequence[str], root: Path, node_id: str, room: int, stop: threading.Event
     ) -> None:
         self._allowed, self._root, self._room, self._stop = allowed, root, room, stop
-        # Python trusts a cached module whose source has the same size and second.
-        self._environment = filtered_environment(node_id) | {
-            "PYTHONDONTWRITEBYTECODE": "1",
-            "PYTHONIOENCODING": "utf-8",
-            "CI": "true",
-        }
+        self._environment = command_environment(node_id) if allowed else {}
 
     def tools(self) -> list[Tool]:
         about = f"Run a command, with no shell. It must begin with one of: {self._choices}"

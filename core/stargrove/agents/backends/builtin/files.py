@@ -63,9 +63,13 @@ class Files:
         folder = self._existing(path)
         if not folder.is_dir():
             return self._places.name(folder)
-        found = itertools.islice(self._places.files_under(folder), MOST_FILES_LISTED + 1)
-        names = [self._places.name(each) for each in found]
-        if len(names) > MOST_FILES_LISTED or len("\n".join(names).encode()) > self._room:
+        names, size = list[str](), 0
+        for file in self._places.files_under(folder):
+            names.append(self._places.name(file))
+            size += len(names[-1].encode(errors="replace")) + 1
+            if len(names) > MOST_FILES_LISTED or size > self._room:
+                break
+        if len(names) > MOST_FILES_LISTED or size > self._room:
             entries = sorted(folder.iterdir(), key=lambda each: (not each.is_dir(), each.name))
             names = [self._places.name(e) + "/" * e.is_dir() for e in entries if e.name != ".git"]
         shown = self._within_room(names)
