@@ -33,7 +33,7 @@ def test_the_documented_methods_are_exactly_the_public_ones(grove):
 
 
 def test_links_between_pages_lead_somewhere():
-    for file in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for file in (*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")):
         for target, anchor in re.findall(
             r"\]\((?!http)([^)#]+)#?([^)]*)\)", file.read_text("utf-8")
         ):
@@ -43,6 +43,14 @@ def test_links_between_pages_lead_somewhere():
                     r"^#+ (.*)", (file.parent / target).read_text("utf-8"), re.MULTILINE
                 )
                 assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_chinese_readme_has_the_commands_pages_and_decimals_of_the_english():
+    def facts(name):
+        text = (ROOT / name).read_text("utf-8")
+        return re.findall(r"python3 run\.py ?\w*|docs/[\w-]+\.md|\d+[.,]\d+", text)
+
+    assert sorted(facts("README.zh-CN.md")) == sorted(facts("README.md"))
 
 
 def example(name):
