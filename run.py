@@ -68,7 +68,7 @@ def install_system_packages() -> None:
     if system is None:
         return say(f"The window needs your system's packages for: {' '.join(packages)}")
     command = [*INSTALLERS[system].split(), *packages]
-    sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
+    sudo = [] if sys.platform == "linux" and os.geteuid() == 0 else ["sudo", "-n"]
     try:
         if command[0] == "apt-get":
             step(*sudo, "apt-get", "update", "-qq")

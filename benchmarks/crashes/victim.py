@@ -108,6 +108,8 @@ def main(work: str, folder: Path, variant: int, most_bytes: int) -> None:
                 tell("sizes", max(sizes), sum(sizes))
 
     if most_bytes:
+        if sys.platform == "win32":
+            sys.exit("Windows has no limit on a file's size to stand for a full disk.")
         import resource
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
