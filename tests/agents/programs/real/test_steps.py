@@ -35,6 +35,7 @@ def test_a_step_and_its_resumption_each_have_their_own_text_and_cost(agent, driv
     assert second.cost == pytest.approx(driver.request_cost)
     assert second.resume["session"] == first.resume["session"]
     assert "不是加法。" in heard(model)
+    assert len(model.turns) == 3
 
 
 def test_it_edits_its_worktree_and_spawns_a_child_and_writes_to_it(agent, driver, model, grove):

@@ -31,6 +31,8 @@ _SWITCHES_OFF = """
     TELEMETRY_ENABLED TELEMETRY_TRACE_UPLOAD MEMORY SANDBOX_AUTO_ALLOW_BASH MANAGED_MCPS_ENABLED
     CLAUDE_HOOKS_ENABLED CLAUDE_MCPS_ENABLED CURSOR_HOOKS_ENABLED CURSOR_MCPS_ENABLED
 """
+# Each sends the conversation to the model once more, and is left out of the cost that Grok reports.
+_UNCOUNTED_OFF = "TURN_SUMMARY", "SESSION_RECAP", "TITLE_REFRESH", "PROMPT_SUGGESTIONS"
 
 
 class GrokTranscript(Transcript):
@@ -109,7 +111,7 @@ class Grok(Program):
                 "resume" if launch.session else "session-id", launch.session or launch.new_session
             ),
         ]
-        environment = {f"GROK_{name}": "0" for name in _SWITCHES_OFF.split()}
+        environment = {f"GROK_{name}": "0" for name in (*_SWITCHES_OFF.split(), *_UNCOUNTED_OFF)}
         environment |= {"GROK_DISABLE_AUTOUPDATER": "1", "GROK_FOLDER_TRUST": "1"}
         return Invocation(arguments, environment, "")
 
