@@ -30,8 +30,10 @@ def test_a_thought_is_split_digested_reported_back_and_merged(local):
 def test_the_starter_has_tools_only_when_they_are_turned_on(local):
     local.episodes.add("personal", "The dog is called Biscuit.")
     session = local.sessions.create(settings=ModelSettings(temperature=0, max_tokens=60)).id
-    request = "Use the search_memory tool to find my dog's name."
-    assert local.tools.calls(local.chat.send(session, request, max_tokens=4).id) == []
+    # Asked in plain words, whether the starter calls depends on the processor's rounding.
+    call = '<tool_call>{"name": "search_memory", "arguments": {"query": "dog"}}</tool_call>'
+    request = f"Write exactly this and stop:\n{call}"
+    assert local.tools.calls(local.chat.send(session, request).id) == []
     local.preferences.update(tool_rounds=1)
     local.tools.choose(session, ["search_memory"])
     answer = local.chat.retry(session)
