@@ -9,6 +9,10 @@ import numpy as np
 import pytest
 
 from stargrove import Cancelled, ModelError, ModelSettings, SessionBusy
+from stargrove.children import Caller
+from stargrove.models.exchange import Part, Prompt
+from stargrove.models.local.chat_server import ChatServer
+from stargrove.models.local.orders import CacheLimits, Load, Order, Sampling
 from tests.rigs.forest import say, texts
 from tests.rigs.processes import children, is_running, wait_until
 
@@ -50,12 +54,32 @@ def test_edit_and_retry_make_alternatives(local):
 
 def test_an_answer_that_was_cut_off_goes_on_as_if_it_had_not_been(local):
     session = local.sessions.create(settings=EXACT).id
-    short = local.chat.send(session, STORY, max_tokens=6)
+    # Rounding differs between processors, so no word of this answer may be a close call.
+    request = "Repeat this: The quick brown fox jumps over the lazy dog by the river bank."
+    short = local.chat.send(session, request, max_tokens=6)
     longer = local.chat.resume(session, max_tokens=6)
     whole = local.chat.retry(session, max_tokens=12)
     assert (short.ending, short.answer_tokens) == ("length", 6)
     assert longer.text == whole.text != short.text
     assert local.messages.get(short.id) == short
+
+
+@pytest.mark.parametrize(("penalty", "repeats"), [(0, True), (100, False)])
+def test_the_presence_penalty_counts_the_words_before_the_cut(
+    starter_models, tmp_path, penalty, repeats
+):
+    load = Load(next(starter_models.glob("SmolLM2*")), 0, 512, 1, 1, 1, 1)
+    server, sent = ChatServer(load, CacheLimits(tmp_path, 10**8, 0)), []
+    prompt = Prompt(
+        Part("system", "Be brief."),
+        (Part("user", "Say red and blue in turn."),),
+        begun=Part("assistant", "red blue " * 8 + "red"),
+    )
+    order = Order(prompt, 1, False, Sampling(0, 40, 1, 0, penalty))
+    server.answer(Caller(sent.append, threading.Event()), order)
+    server.save_all(None)
+    said = "".join(each[0].text for each in sent if type(each) is tuple)
+    assert (said == " blue") == repeats
 
 
 def test_stopping_keeps_the_answer_so_far_and_frees_the_session(local):

@@ -221,17 +221,23 @@ class Llama:
         size = llama_cpp.llama_model_n_embd_out(self._model)
         return np.ctypeslib.as_array(pointer, (size,)).copy()
 
-    def sampler(self, sampling: Sampling, grammar: str | None, cleanup: ExitStack) -> Any:
+    def sampler(
+        self, sampling: Sampling, grammar: str | None, cleanup: ExitStack, written: str = ""
+    ) -> Any:
+        """`written` is the answer so far, whose last words count as repeats if they come again."""
         chain = llama_cpp.llama_sampler_chain_init(llama_cpp.llama_sampler_chain_default_params())
         cleanup.callback(llama_cpp.llama_sampler_free, chain)
         if grammar is not None:
             llama_cpp.llama_sampler_chain_add(chain, self.vocabulary.constraint(grammar))
+        penalties = llama_cpp.llama_sampler_init_penalties(
+            self.vocabulary.size, PENALTY_WINDOW, 1.0, 0.0, sampling.presence_penalty
+        )
+        for token in self.vocabulary.tokenize(written, plain=True)[-PENALTY_WINDOW:]:
+            llama_cpp.llama_sampler_accept(penalties, token)
         # Top-k goes first, so that the rest look at a few candidates instead of the vocabulary.
         for link in (
             llama_cpp.llama_sampler_init_top_k(sampling.top_k),
-            llama_cpp.llama_sampler_init_penalties(
-                self.vocabulary.size, PENALTY_WINDOW, 1.0, 0.0, sampling.presence_penalty
-            ),
+            penalties,
             llama_cpp.llama_sampler_init_top_p(sampling.top_p, 1),
             llama_cpp.llama_sampler_init_min_p(sampling.min_p, 1),
             llama_cpp.llama_sampler_init_temp(sampling.temperature),

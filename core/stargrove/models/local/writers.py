@@ -19,7 +19,9 @@ class Writer:
         self, llama: Llama, order: Order, splitter: ReasoningSplitter, cleanup: ExitStack
     ) -> None:
         self._llama, self._order, self._splitter, self._cleanup = llama, order, splitter, cleanup
-        self._sampler = llama.sampler(order.sampling, order.grammar, cleanup)
+        begun = order.prompt.begun
+        written = order.prompt.begun_reasoning + (begun.text if begun else "")
+        self._sampler = llama.sampler(order.sampling, order.grammar, cleanup, written)
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
 
     def write(self) -> tuple[list[int], Delta]:
