@@ -4,15 +4,14 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from stargrove import Cancelled, ModelError, ModelSettings, SessionBusy
-from stargrove.children import Caller
 from stargrove.models.exchange import Part, Prompt
-from stargrove.models.local.chat_server import ChatServer
-from stargrove.models.local.orders import CacheLimits, Load, Order, Sampling
+from stargrove.models.local.orders import Sampling
 from tests.rigs.forest import say, texts
 from tests.rigs.processes import children, is_running, wait_until
 
@@ -65,20 +64,14 @@ def test_an_answer_that_was_cut_off_goes_on_as_if_it_had_not_been(local):
 
 
 @pytest.mark.parametrize(("penalty", "repeats"), [(0, True), (100, False)])
-def test_the_presence_penalty_counts_the_words_before_the_cut(
-    starter_models, tmp_path, penalty, repeats
-):
-    load = Load(next(starter_models.glob("SmolLM2*")), 0, 512, 1, 1, 1, 1)
-    server, sent = ChatServer(load, CacheLimits(tmp_path, 10**8, 0)), []
+def test_the_presence_penalty_counts_the_words_before_the_cut(ask, starter, penalty, repeats):
+    tuning = replace(starter.tuning, sampling=Sampling(0, 40, 1, 0, penalty))
     prompt = Prompt(
         Part("system", "Be brief."),
         (Part("user", "Say red and blue in turn."),),
         begun=Part("assistant", "red blue " * 8 + "red"),
     )
-    order = Order(prompt, 1, False, Sampling(0, 40, 1, 0, penalty))
-    server.answer(Caller(sent.append, threading.Event()), order)
-    server.save_all(None)
-    said = "".join(each[0].text for each in sent if type(each) is tuple)
+    said = ask(replace(starter, tuning=tuning), prompt, max_tokens=1).delta.text
     assert (said == " blue") == repeats
 
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 import jsonschema
 import pytest
 
-from stargrove import Delta, Grove, ModelSettings
+from stargrove import Delta
 from stargrove.children import Caller
 from stargrove.models.exchange import (
-    Calls,
     Note,
     Part,
     Prompt,
@@ -18,18 +17,14 @@ from stargrove.models.exchange import (
     ToolCall,
     ToolResult,
     ToolSpec,
-    Usage,
 )
 from stargrove.models.fitting import CUT_MARK, estimate_prompt, fit
-from stargrove.models.library.catalogue import load_catalogue
-from stargrove.models.library.header import read_header
-from stargrove.models.library.shelf import ModelFile
 from stargrove.models.local.call_grammar import call_grammar
 from stargrove.models.local.chat_server import ChatServer
 from stargrove.models.local.llama import Llama, load_vocabulary
 from stargrove.models.local.orders import CacheLimits, Load, Order, Sampling
-from stargrove.models.local.runtime import LocalRuntime
 from stargrove.models.local.template import ChatTemplate
+from tests.rigs.local_runtime import Heard, opened
 from tests.rigs.processes import wait_until
 from tests.rigs.tiny_model import TEMPLATE, TOOL_TEMPLATE, write_scripted_model
 
@@ -46,39 +41,9 @@ BODY = "<function=search><parameter=query>狗</parameter><parameter=limit>3</par
 CALL = ("<tool_call>", BODY, "</tool_call>")
 
 
-def opened(path):
-    return ModelFile(path.name, path.stem, path, read_header(path), load_catalogue().general_tuning)
-
-
 def after(prompt, call, result, said="", carried=""):
     results = (ToolResult(call, (Part("user", result),)),)
     return replace(prompt, rounds=(*prompt.rounds, Round(said, results, carried)))
-
-
-class Heard:
-    def __init__(self, events, ending):
-        self.ending, self.events = ending, events
-        self.delta = sum((e for e in events if isinstance(e, Delta)), Delta())
-        self.usage = [e for e in events if isinstance(e, Usage)][-1]
-        self.calls = events[-1].calls if isinstance(events[-1], Calls) else ()
-
-
-@pytest.fixture
-def runtime(tmp_path):
-    with Grove(tmp_path / "data") as grove:
-        grove.preferences.update(threads=1)
-        local = LocalRuntime(grove.preferences, tmp_path / "cache")
-        yield local
-        local.close()
-
-
-@pytest.fixture
-def ask(runtime):
-    def answer(model, prompt, **settings):
-        events, settings = [], ModelSettings(temperature=0, **settings)
-        return Heard(events, runtime.answer(model, prompt, settings, events.append, NEVER))
-
-    return answer
 
 
 @pytest.fixture
@@ -86,11 +51,6 @@ def scripted(tmp_path):
     return lambda *pieces, **options: opened(
         write_scripted_model(tmp_path / "scripted.gguf", *pieces, **options)
     )
-
-
-@pytest.fixture
-def starter(starter_models):
-    return opened(next(starter_models.glob("SmolLM2*")))
 
 
 def test_tools_are_on_only_for_a_large_model_whose_template_teaches_them(
